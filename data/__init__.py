@@ -1,0 +1,1 @@
+"""Articles and claims: records, file formats, the corpus index, pairing and target words."""

@@ -1,0 +1,72 @@
+"""Claims and their labels."""
+
+import hashlib
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from data.errors import UserError
+from data.files import read_jsonl, write_jsonl
+
+SUPPORTS, REFUTES, NOT_ENOUGH_INFO = LABELS = ("SUPPORTS", "REFUTES", "NOT ENOUGH INFO")
+
+Reference = tuple[str, int]  # a page id and one of its line numbers
+Evidence = tuple[tuple[Reference, ...], ...]  # alternative sets, each enough by itself
+
+
+def claim_id(text: str) -> str:
+    return hashlib.sha256(" ".join(unicodedata.normalize("NFC", text).split()).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    attack: str
+    wiki_a: str | None = None
+    wiki_b: str | None = None
+    context: str = ""
+    target_words: tuple[str, ...] = ()
+    label: str | None = None
+    label_source: str | None = None  # "annotators", "construction", or "model" for a mere proposal
+    evidence: Evidence = ()
+    reason: str | None = None  # why it was rejected
+
+    @property
+    def id(self) -> str:
+        return claim_id(self.text)
+
+    def as_row(self) -> dict[str, Any]:
+        fields = dict(vars(self))
+        row = {"claim_id": self.id, "claim": fields.pop("text")} | fields
+        if self.reason is None:
+            del row["reason"]
+        return row
+
+    @staticmethod
+    def from_row(row: dict[str, Any]) -> "Claim":
+        named = {key: row.get(key) for key in ("wiki_a", "wiki_b", "label", "label_source", "reason")}
+        return Claim(
+            row["claim"],
+            row["attack"],
+            context=row.get("context", ""),
+            target_words=tuple(row.get("target_words", ())),
+            evidence=tuple(tuple((page, line) for page, line in found) for found in row.get("evidence", ())),
+            **named,
+        )
+
+
+def write_claims(path: Path, claims: Iterable[Claim]) -> None:
+    write_jsonl(path, (claim.as_row() for claim in claims))
+
+
+def read_claims(path: Path) -> list[Claim]:
+    """A file of claims that fever-gem wrote."""
+    claims = []
+    for place, row in read_jsonl(path):
+        try:
+            claims.append(Claim.from_row(row))
+        except (KeyError, TypeError, ValueError) as error:
+            raise UserError(f"{place}: not a claim as fever-gem writes them ({error!r}).") from None
+    return claims

@@ -1,0 +1,97 @@
+"""Reading and writing files: text as people save it, JSON lines, and writes that are whole or absent."""
+
+import json
+import os
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import charset_normalizer
+import jsonlines
+
+from data.errors import UserError
+
+MAX_LINE_BYTES = 16 * 2**20
+
+
+def decode(content: bytes, name: str) -> str:
+    """The text of a file that a person saved, as UTF-8, UTF-16 or Windows-1252."""
+    match = charset_normalizer.from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise UserError(f"{name}: this is not text. Save it as UTF-8.")
+    return str(match)
+
+
+def parse_json(text: str | bytes, place: str) -> Any:
+    """Parse JSON, naming `place` ("FILE, line 3") if it is broken."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise UserError(f"{place}: not valid JSON ({error.msg}, character {error.pos + 1}).") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{place}: not UTF-8 text. Save the file as UTF-8.") from None
+    except (RecursionError, ValueError):
+        raise UserError(f"{place}: the JSON is nested too deeply, or holds an endless number.") from None
+
+
+def read_objects(stream: IO[bytes], name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each JSON line of a stream with its place, in bounded memory. Blank lines are skipped."""
+    for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b""), 1):
+        place = f"{name}, line {number}"
+        if len(line) > MAX_LINE_BYTES:
+            raise UserError(f"{place}: longer than {MAX_LINE_BYTES >> 20} MB. Put one record on each line.")
+        if not line.strip(b" \t\r\n\xef\xbb\xbf"):
+            continue
+        if b"\0" in line[:4]:
+            raise UserError(f"{place}: not UTF-8 text. Save the file as UTF-8.")
+        record = parse_json(line, place)
+        if not isinstance(record, dict):
+            raise UserError(f"{place}: expected one JSON object on each line.")
+        yield place, record
+
+
+def read_jsonl(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    with path.open("rb") as stream:
+        yield from read_objects(stream, str(path))
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(path.read_bytes(), str(path))
+
+
+@contextmanager
+def publishing(path: Path) -> Iterator[Path]:
+    """A hidden file to write, which takes the name `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        yield partial
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def discard_partials(path: Path) -> None:
+    """Remove what killed writers of `path` left. Call it only while no one else can be writing `path`."""
+    for partial in path.parent.glob(f".{path.name}.*.partial"):
+        partial.unlink()
+
+
+def write_text(path: Path, text: str) -> None:
+    with publishing(path) as partial:
+        partial.write_bytes(text.encode())
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+
+
+def write_jsonl(path: Path, rows: Iterable[dict[str, Any]]) -> None:
+    with publishing(path) as partial, partial.open("wb") as stream:
+        jsonlines.Writer(stream, dumps=json.JSONEncoder(ensure_ascii=False).encode).write_all(rows)

@@ -1,0 +1,84 @@
+"""Where sentences end: spaCy's sentencizer, corrected for the abbreviations of an encyclopedia."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+# These stand before a name or a number, so they never end a sentence.
+_LEADING = frozenset(
+    "adm approx brig c ca capt cf ch cmdr col cpl dr e.g fig fl fr ft gen gov hon i.e lit lt maj messrs mr mrs ms "
+    "mt op pp pres prof pvt rep rev rt sen sgt ste v viz vol vs".split()
+)
+# These end a sentence only if what follows plainly opens another.
+_AMBIGUOUS = re.compile(
+    r"(?:[A-Za-z]{1,2}\.)*[A-Za-z]|Ph\.D|St|Jr|Sr|Inc|Ltd|Co|Corp|Bros|[Nn]os?|Ave|Blvd|Rd|Dept|etc|al|pt"
+    r"|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec"
+)
+_OPENERS = frozenset(
+    "A After Although An As At Before Both But By During For From He Her His However I In It Its Many Most On She "
+    "Since Some The Their There These They This Those Today We When While With".split()
+)
+_STOP = re.compile(r"(?<!\S)(\S*?)([.!?]+)[\"'”’)\]]*\s+(?=[\"'“‘(\[]*(\w+\.?|\S))")
+
+
+def _opens_sentence(stop: re.Match[str]) -> bool:
+    word, mark, following = re.split(r"[-–(\"“]", stop[1])[-1], stop[2], stop[3]
+    if following[0].islower() and following[1:].islower() or following.islower():
+        return False
+    if mark == "." and word.lower() in _LEADING and not word.isupper():
+        return False
+    if mark != "." or _AMBIGUOUS.fullmatch(word):
+        return following in _OPENERS or (mark == "?" and not stop.string[stop.end()] == "(")
+    return True
+
+
+def _mark_starts(doc: "Doc") -> "Doc":
+    """Rule on every token near a stop. The sentencizer keeps these rulings, and decides for other scripts."""
+    text = doc.text
+    starts = {
+        stop.end()
+        for stop in _STOP.finditer(text)
+        if _opens_sentence(stop) and not re.search(r"\([^()]*$", text[max(0, stop.end() - 80) : stop.end()])
+    }
+    for token in doc[1:]:
+        if token.is_ascii or token.idx in starts or text[token.idx - 1] not in "。！？":
+            token.is_sent_start = token.idx in starts
+    return doc
+
+
+@cache
+def _english() -> "Language":
+    import spacy
+
+    english = spacy.blank("en")
+    english.add_pipe("sentencizer")
+    english.max_length = 2**25
+    return english
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """The start and end of each sentence of a paragraph."""
+    english = _english()
+    doc = english(_mark_starts(english.make_doc(text)))
+    return [(span.start_char, span.end_char) for span in doc.sents if span.text.strip()]
+
+
+def split_sentences(text: str) -> list[str]:
+    return [text[start:end].strip() for start, end in sentence_spans(text)]
+
+
+def finished_sentence(text: str) -> str | None:
+    """The first sentence of a text that is still being written, once its end is certain."""
+    if "\n" in text:
+        text = text.partition("\n")[0]
+        return (split_sentences(text) or [""])[0]
+    # The last word may be unfinished: "A" after "U.S." can still become "Attorney".
+    whole_words = re.sub(r"(?<=\s)\w+$", "", text)
+    if not _STOP.search(whole_words):
+        return None
+    first, *rest = split_sentences(whole_words)
+    return first if rest else None

@@ -1,0 +1,76 @@
+"""How well GEM predicts given text: the training loss, token accuracy, and log-probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from gem.device import Device
+from gem.model import SHARED, Gem, Memory, Span, Stream
+from gem.samples import Sample
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    loss: float
+    accuracy: float
+    tokens: int
+
+    def __str__(self) -> str:
+        return f"loss {self.loss:.3f}, token accuracy {self.accuracy:.1%} over {self.tokens:,} tokens"
+
+
+def encode_inputs(
+    model: Gem, contexts: Sequence[Sequence[int]], targets: Sequence[Sequence[Sequence[int]]], memory: Memory
+) -> None:
+    """Encode each context once, beside the target words of every sentence that will be written from it."""
+    context = Stream.pack([[Span(tokens, SHARED)] for tokens in contexts], model.device)
+    spans = [[Span(tokens, owner) for owner, tokens in enumerate(row, 1)] for row in targets]
+    model.encode(context, Stream.pack(spans, model.device), memory)
+
+
+def predict(model: Gem, samples: Sequence[Sample]) -> tuple[Tensor, Tensor]:
+    """Logits [labels, vocabulary], and the labels that they should predict."""
+    memory = Memory()
+    targets = [[c.targets for c in sample.continuations] for sample in samples]
+    encode_inputs(model, [sample.context for sample in samples], targets, memory)
+    rows = [[Span(c.tokens[:-1], owner, len(s.context)) for owner, c in enumerate(s.continuations, 1)] for s in samples]
+    continuations = [c for sample in samples for c in sample.continuations]
+    wanted = [place >= c.given for c in continuations for place in range(1, len(c.tokens))]
+    labels = [token for c in continuations for token in c.tokens[c.given :]]
+    logits = model(Stream.pack(rows, model.device), memory, torch.tensor(wanted, device=model.device))
+    return logits, torch.tensor(labels, device=model.device)
+
+
+def without_targets(sample: Sample) -> Sample:
+    """With no target words at all, an untrained GEM is GPT-2."""
+    return replace(sample, continuations=[replace(c, targets=[]) for c in sample.continuations])
+
+
+@torch.inference_mode()
+def evaluate(model: Gem, device: Device, samples: Sequence[Sample], batch: int = 8) -> Evaluation:
+    loss = right = 0.0
+    tokens = 0
+    for start in range(0, len(samples), batch):
+        with device.computing():
+            logits, labels = predict(model, samples[start : start + batch])
+        loss += functional.cross_entropy(logits.float(), labels, reduction="sum").item()
+        right += (logits.argmax(1) == labels).sum().item()
+        tokens += len(labels)
+    return Evaluation(loss / tokens, right / tokens, tokens)
+
+
+@torch.inference_mode()
+def log_probabilities(model: Gem, device: Device, samples: Sequence[Sample], batch: int = 6) -> list[list[float]]:
+    """For every continuation in turn, the log-probability of each of its labels."""
+    found: list[list[float]] = []
+    for start in range(0, len(samples), batch):
+        some = samples[start : start + batch]
+        with device.computing():
+            logits, labels = predict(model, some)
+        each = -functional.cross_entropy(logits.float(), labels, reduction="none")
+        lengths = [len(c.tokens) - c.given for sample in some for c in sample.continuations]
+        found += [part.tolist() for part in each.split(lengths)]
+    return found
