@@ -54,6 +54,9 @@ class Article:
     def text(self) -> str:
         return " ".join(sentence.text for sentence in self.sentences)
 
+    def line(self, number: int) -> str | None:
+        return next((sentence.text for sentence in self.sentences if sentence.line == number), None)
+
     @property
     def is_list(self) -> bool:
         """Lists and disambiguation pages have no one subject to make a claim about."""

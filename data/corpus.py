@@ -125,6 +125,22 @@ class Corpus:
             raise KeyError(page)
         return article
 
+    def called(self, name: str, limit: int = 12) -> list[Article]:
+        """The articles with this title in any letter case, then those that add a qualifier or a place to it."""
+        query = """
+            SELECT number FROM (SELECT number, 0 AS rank FROM pages WHERE id = ?1 COLLATE NOCASE
+            UNION ALL SELECT number, 1 FROM pages WHERE id COLLATE NOCASE BETWEEN ?1 || '_-LRB-' AND ?1 || '_-LRB.'
+            UNION ALL SELECT number, 2 FROM pages WHERE id COLLATE NOCASE BETWEEN ?1 || ',_' AND ?1 || ',`'
+            LIMIT ?2) ORDER BY rank, number"""
+        return [self.at(number) for (number,) in self._database.execute(query, (page_id(name), limit)).fetchall()]
+
+    def find(self, typed: str) -> Article | None:
+        """The article that a person means by a title, whatever its letter case, if only one can be meant."""
+        if exact := self.get(typed):
+            return exact
+        alike = [article for article in self.called(typed) if article.id.casefold() == page_id(typed).casefold()]
+        return alike[0] if len(alike) == 1 else None
+
     def follow(self, link: Link) -> Article | None:
         """Where a link leads. Its target is raw: it may start in lower case, or name a section."""
         for title in dict.fromkeys((link.target.strip(), link.target.partition("#")[0].strip())):

@@ -2,10 +2,11 @@
 
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import charset_normalizer
@@ -24,6 +25,12 @@ def decode(content: bytes, name: str) -> str:
     if match is None:
         raise UserError(f"{name}: this is not text. Save it as UTF-8.")
     return str(match)
+
+
+def is_hidden(name: str) -> bool:
+    """True for what systems and editors leave in folders and archives."""
+    parts = PurePosixPath(name).parts
+    return any(part.startswith((".", "__MACOSX", "~$")) or part.lower() in ("thumbs.db", "desktop.ini") for part in parts)
 
 
 def parse_json(text: str | bytes, place: str) -> Any:
@@ -63,24 +70,31 @@ def read_json(path: Path) -> Any:
     return parse_json(path.read_bytes(), str(path))
 
 
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
+
+
 @contextmanager
 def publishing(path: Path) -> Iterator[Path]:
-    """A hidden file to write, which takes the name `path` only once it is whole."""
+    """A hidden file or folder to write, which takes the name `path` only once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         yield partial
-        with partial.open("rb+") as written:
-            os.fsync(written.fileno())
+        if partial.is_file():
+            with partial.open("rb+") as written:
+                os.fsync(written.fileno())
         partial.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        _remove(partial)
 
 
 def discard_partials(path: Path) -> None:
     """Remove what killed writers of `path` left. Call it only while no one else can be writing `path`."""
-    for partial in path.parent.glob(f".{path.name}.*.partial"):
-        partial.unlink()
+    for partial in path.parent.glob(f".{path.name}.*.partial*"):
+        _remove(partial)
 
 
 def write_text(path: Path, text: str) -> None:

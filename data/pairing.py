@@ -1,7 +1,7 @@
 """Choosing wiki-A and wiki-B, as in section 4 of the paper."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
@@ -125,8 +125,31 @@ class PairSequence:
                 yield Pair(visit, wiki_a.id, options[round_ % len(options)].id)
 
 
-def describe_losses(lost: Mapping[str, int]) -> str:
-    return ", ".join(f"{rule} {count:,}" for rule, count in Counter(lost).most_common() if count) or "none"
+@dataclass(frozen=True)
+class Survey:
+    """What a fixed sample of a corpus's linked articles offers."""
+
+    paper: int  # can be wiki-A under the paper's rules
+    relaxed: int  # can be wiki-A under the loosest rules
+    lost: dict[str, int]
+
+    @property
+    def needs_relaxing(self) -> bool:
+        """The paper's rules leave under a third of the articles that could be wiki-A, or only a handful."""
+        return self.paper < self.relaxed / 3 or self.paper < min(self.relaxed, 50)
+
+
+def survey(corpus: Corpus, enough: int = 150) -> Survey:
+    lost: Counter[str] = Counter()
+    paper = relaxed = 0
+    for number in np.random.default_rng(0).permutation(corpus.linked)[:20_000]:
+        if not (article := corpus.at(number)).is_list:
+            strict = bool(linked_articles(corpus, article, PAPER_RULES, lost))
+            paper += strict
+            relaxed += strict or bool(linked_articles(corpus, article, RELAXED_RULES[-1], Counter()))
+        if relaxed >= enough and paper:
+            break
+    return Survey(paper, relaxed, dict(lost))
 
 
 def links_to(corpus: Corpus, sentence: Sentence, target: Article) -> list[str]:

@@ -15,7 +15,7 @@ from xopen import xopen
 from data import markdown
 from data.articles import page_id
 from data.errors import UserError
-from data.files import MAX_LINE_BYTES, decode, read_objects
+from data.files import MAX_LINE_BYTES, decode, is_hidden, read_objects
 from data.layouts import Layout, RawPage
 
 SAMPLE = Path(__file__).parent / "sample"
@@ -32,7 +32,7 @@ def _is_markdown(name: str) -> bool:
 
 def _choose(names: Iterable[str], place: Path) -> list[str]:
     """The corpus among a folder's or an archive's files, in a fixed order."""
-    visible = sorted(n for n in names if not any(p.startswith((".", "__MACOSX")) for p in PurePosixPath(n).parts))
+    visible = sorted(name for name in names if not is_hidden(name))
     dumps = [name for name in visible if _DUMP.search(name)]
     notes = [n for n in visible if _is_markdown(n) and not (dumps and PurePosixPath(n).stem.lower() == "readme")]
     chosen = dumps + notes or [name for name in visible if _FALLBACK.search(name)]

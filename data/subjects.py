@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from data.articles import Article
 from data.cleaning import without_brackets
-from data.words import FUNCTION_WORDS, WORD, content_words
+from data.words import FUNCTION_WORDS, NAME_PARTICLES, WORD, content_words
 
 _COPULA = re.compile(r" (?:is|was|are|were) ")
 _LIFE = re.compile(r"\bborn\b|\d{3,4}\D{0,30}[-–—].*\d{3,4}")
@@ -16,6 +16,13 @@ _KIND_ENDS = re.compile(
     r"|given|serving|featuring|using|consisting|playing|representing|specializing|forming|flowing|currently))\b(?!-)"
 )
 _DATED_OPENING = re.compile(r"(In|On|Since|From|Between) ((?:[A-Z][a-z]+ |\d+,? |to |and )*\d{4}),? (.*)\.$")
+# "Founded in 1917, it is ..." says the same without its opening.
+_OPENING_ASIDE = re.compile(r"(?:(?:[A-Z][a-z]+ly )?(?:[A-Za-z]+ed|[Bb]orn|[Bb]uilt|[Kk]nown|[Ww]ritten)|An?|One) [^,]{3,90}, (?=\w)")
+_KINDS = (
+    "album band book bridge building city club college company country county film game group island language "
+    "magazine network newspaper novel organization park party river school series show site song state station team "
+    "town university"
+).split()
 LEANS_ON_CONTEXT = re.compile(
     r"\b(?:also|however|this|these|those|latter|again|therefore|thus|instead|then|there|too|another|such(?! as)"
     r"|(?:that|same|following|next|previous) (?:year|season|month|day|time|period))\b"
@@ -38,7 +45,8 @@ def subject_of(article: Article) -> Subject:
 
 
 def _is_person(article: Article, head: str) -> bool:
-    if head.startswith(("The ", "A ", "An ", '"')) or not article.name[:1].isalpha():
+    name = [word for word in article.name.split() if word not in NAME_PARTICLES]
+    if head.startswith(("The ", "A ", "An ", '"')) or any(word[0].isdigit() or word.islower() and len(word) > 3 for word in name):
         return False
     openings = [sentence.text.partition(" ")[0] for sentence in article.sentences]
     lean = sum(word in ("He", "She", "His", "Her") for word in openings) - sum(w in ("It", "Its") for w in openings)
@@ -53,9 +61,9 @@ def _phrase(article: Article, head: str) -> str:
         return f'"{name}"'
     if re.match(r"(?:The|An?) ", name):
         return name
-    written = re.search(rf"(?:^|, )(the|an?) ({re.escape(name)})(?![\w-])", head, re.I)
-    if written and not head.lower().startswith(name.lower()):
-        return f"{written[1].capitalize()} {written[2]}"
+    written = re.search(rf"(?:^|, )((?:the |an? )?{re.escape(name)}(?:e?s)?)(?![\w-])", head, re.I)
+    if written and written[1].lower() != name.lower():
+        return written[1][0].upper() + written[1][1:]
     if re.fullmatch(r"[A-Z][\w ]+ (?:language|people|alphabet)", name) and not head.startswith(name):
         return f"The {name}"
     if head.lower().startswith(name.lower()):
@@ -90,29 +98,48 @@ def predicate(article: Article, sentence: str) -> str | None:
     "In 1903 she won a prize." gives " won a prize in 1903." A sentence about something else, or one that
     leans on its neighbours, gives None.
     """
-    subject, text = subject_of(article), without_brackets(sentence)
+    text = without_brackets(sentence)
     if dated := _DATED_OPENING.match(text):
         text = f"{dated[3][:1].upper()}{dated[3][1:]} {dated[1].lower()} {dated[2]}."
-    rest = _after_subject(article, subject, text, defining=sentence == article.sentences[0].text)
+    rest = _after_subject(article, text, defining=sentence == article.sentences[0].text)
     if rest is None:
         return None
     rest = re.sub(r"^((?: (?:is|was|are|were|has|had|have))?) (?:also|then|later|subsequently)\b", r"\1", rest)
     return rest if rest.endswith((".", '."')) and not LEANS_ON_CONTEXT.search(rest) else None
 
 
-def _after_subject(article: Article, subject: Subject, text: str, defining: bool) -> str | None:
+@lru_cache(maxsize=1024)
+def _references(article: Article) -> re.Pattern[str]:
+    """The ways in which a sentence opens when it is about the article's subject."""
+    subject, first = subject_of(article), article.sentences[0].text
+    names = [subject.phrase, article.name, article.name.partition(", ")[0], f"The {article.name}"]
+    if subject.is_person:
+        surname = re.sub(r",? (?:Jr\.|Sr\.|[IVX]+)$", "", article.name).split()[-1]
+        return _opening([*names, "He", "She", surname])
+    head = _COPULA.split(first, maxsplit=1)[0]
+    acronyms = re.findall(r"(?<=[( ])[A-Z]{2,6}(?=[),;])", head)
+    nouns = [subject.kind, article.name.split()[-1], article.name.split()[-1].lower()]
+    nouns += [noun for noun in _KINDS if re.search(rf"\b{noun}\b", first[len(head) : len(head) + 70])]
+    pronoun = "They" if first[len(head) :].startswith((" are ", " were ")) else "It"
+    return _opening([*names, pronoun, *acronyms, *(f"The {noun}" for noun in nouns + acronyms if noun)])
+
+
+def _opening(names: list[str]) -> re.Pattern[str]:
+    """One of the names with a verb or a possessive after it, and not the first word of a longer noun."""
+    either = "|".join(map(re.escape, sorted(set(names), key=lambda name: (-len(name), name))))
+    longer = r"of\b|and\b|[a-z]+ (?<!ly )(?<!has )(?<!had )(?:are|were|have|is|was|of)\b"
+    return re.compile(rf"(?!It (?:is|was|has been) \w+ (?:that|to) )(?:{either})(?= (?!{longer})[a-z]|'s |, [a-z])")
+
+
+def _after_subject(article: Article, text: str, defining: bool) -> str | None:
     if defining and (copula := _COPULA.search(text)):
         head = text[: copula.start()]
         shared = set(content_words(head)) & set(content_words(article.name))
         return text[copula.start() :] if shared and not re.search(r"\b(?:which|who|that)\b", head) else None
-    names = [subject.phrase, article.name]
-    if subject.is_person:
-        names += ["He", "She", article.name.split()[-1]]
-    else:
-        names += ["It(?! (?:is|was|has been) \\w+ that)"] * (" are " not in article.sentences[0].text)
-        names += [f"The {subject.kind}"] * bool(subject.kind)
-    pattern = "|".join(name if name.startswith("It(") else re.escape(name) for name in names)
-    if named := re.match(rf"(?:{pattern})(?= (?!of\b|[a-z]+s (?:are|were|have|is|was)\b)[a-z]|'s |, )", text):
+    if named := _references(article).match(text):
         return text[named.end() :]
-    owner = re.match("(?:His|Her) " if subject.is_person else "Its ", text)
-    return f"'s {text[owner.end() :]}" if owner else None
+    if owner := re.match("(?:His|Her) " if subject_of(article).is_person else "Its ", text):
+        return f"'s {text[owner.end() :]}"
+    if aside := _OPENING_ASIDE.match(text):
+        return _after_subject(article, text[aside.end()].upper() + text[aside.end() + 1 :], defining=False)
+    return None

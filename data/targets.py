@@ -1,23 +1,33 @@
 """Target words: what GEM is asked to use in a sentence."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from data.words import words
+from data.words import phrase_spans, words
+
+GAP = "..."
 
 
 @dataclass(frozen=True)
 class Targets:
-    """Single words as in the paper or, with `whole_phrases`, phrases that other words must come between."""
+    """Single words as in the paper or, with `whole_phrases`, a sentence's phrases in order.
+
+    Between phrases GEM writes only function words, except at a GAP, where it adds content of its own.
+    """
 
     items: tuple[str, ...] = ()
     whole_phrases: bool = False
 
     @property
+    def wanted(self) -> tuple[str, ...]:
+        return tuple(item for item in self.items if item != GAP)
+
+    @property
     def text(self) -> str:
         """As the target encoder reads them."""
-        return (" | " if self.whole_phrases else " ").join(self.items)
+        return "".join(f"{item} | " for item in self.items).strip() if self.whole_phrases else " ".join(self.items)
 
 
 def in_order(items: Sequence[str], count: int, random: Random) -> tuple[str, ...]:
@@ -36,3 +46,27 @@ def random_words(sentence: str, random: Random, noise: Sequence[str] = ()) -> Ta
     for _ in range(int(random.uniform(0, 0.1) * len(chosen) + random.random()) if foreign else 0):
         chosen.insert(random.randint(0, len(chosen)), random.choice(foreign))
     return Targets(tuple(chosen))
+
+
+def chunks(text: str, binds: Callable[[str], bool]) -> list[str]:
+    """A text's phrases. Each takes in the function words before it where `binds` says so, and with them the last phrase."""
+    spans: list[tuple[int, int]] = []
+    for start, end in phrase_spans(text):
+        since = spans[-1][1] if spans else len(text) - len(text.lstrip())
+        if binds(text[since:start]):
+            start = spans.pop()[0] if spans else since
+        spans.append((start, end))
+    return [text[start:end] for start, end in spans]
+
+
+def random_phrases(sentence: str, random: Random) -> Targets:
+    """For training: a sentence's phrases, some run together, and some left out with a GAP to show where."""
+    binding, dropping = random.choice((0, 0.3, 0.6, 0.8)), random.choice((0, 0, 0.15, 0.4))
+    items: list[str] = []
+    # Where clauses are joined is always GEM's to write.
+    for chunk in chunks(sentence, lambda between: random.random() < binding and not re.search(r"and \w|wh", between)):
+        if len(chunk) > 40 or random.random() >= dropping:
+            items.append(chunk)
+        elif items[-1:] != [GAP]:
+            items.append(GAP)
+    return Targets(tuple(items), whole_phrases=True)

@@ -1,6 +1,8 @@
 """Words, numbers, names and phrases in ordinary text."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
 
 
 def _set(listed: str) -> frozenset[str]:
@@ -78,3 +80,8 @@ def phrase_spans(text: str) -> list[tuple[int, int]]:
 
 def phrases(text: str) -> list[str]:
     return [text[start:end] for start, end in phrase_spans(text)]
+
+
+def counted(counts: Mapping[str, int]) -> str:
+    """Counts for a message, largest first: "too_long 12, markup 3"."""
+    return ", ".join(f"{name} {count:,}" for name, count in Counter(counts).most_common() if count) or "none"

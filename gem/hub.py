@@ -1,5 +1,6 @@
 """Finding pretrained models, in a folder or on the Hugging Face hub. Only safetensors weights are fetched."""
 
+import sys
 from pathlib import Path
 
 from data.errors import UserError
@@ -49,6 +50,7 @@ def _downloaded(name: str) -> Path | None:
 def _download(name: str) -> Path:
     from huggingface_hub import hf_hub_download, snapshot_download
 
+    print(f"Fetching {name} from huggingface.co, once.", file=sys.stderr)
     try:
         # The weights come last, so that a download that was cut short is never taken as whole.
         snapshot_download(name, allow_patterns=["config.json", *_TOKENIZER])

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from data.errors import UserError
 from gem import hub
@@ -34,8 +35,10 @@ class Pretrained:
         self.model.to(self.device.where).eval()
 
     @torch.inference_mode()
-    def run(self, texts: Sequence[str | tuple[str, str]], read: Callable[[Any, Tensor], Tensor]) -> Tensor:
-        """One row for each text or pair of texts: what `read` takes from the output and the attention mask."""
+    def run(self, texts: Sequence[str | tuple[str, str]], read: Callable[[Any, Any], Tensor]) -> Tensor:
+        """One row for each text or pair of texts: what `read` takes from the model's output and its input."""
+        if not texts:
+            return torch.empty(0)
         encoded = self.tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS)
         lengths = [len(tokens) for tokens in encoded["input_ids"]]
         order = sorted(range(len(texts)), key=lambda place: -lengths[place])
@@ -44,9 +47,61 @@ class Pretrained:
             places = order[start : start + max(1, BATCH_TOKENS // lengths[order[start]])]
             columns = {key: [column[place] for place in places] for key, column in encoded.items()}
             batch = self.tokenizer.pad(columns, return_tensors="pt").to(self.device.where)
-            rows.append(read(self.model(**batch), batch["attention_mask"]).float().cpu())
+            rows.append(read(self.model(**batch), batch).float().cpu())
             start += len(places)
         return torch.cat(rows)[torch.tensor(order).argsort()]
+
+    def offsets(self, texts: Sequence[str]) -> list[list[tuple[int, int]]]:
+        if not texts:
+            return []
+        encoded = self.tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS, return_offsets_mapping=True)
+        return list(encoded["offset_mapping"])
+
+
+def _padded(by_token: Tensor) -> Tensor:
+    return functional.pad(by_token, (0, MAX_TOKENS - by_token.size(1)))
+
+
+class LanguageModel(Pretrained):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "AutoModelForCausalLM")
+        self.tokenizer.pad_token, self.tokenizer.padding_side = self.tokenizer.eos_token, "right"
+
+    def log_probabilities(self, texts: Sequence[str]) -> list[list[tuple[int, float]]]:
+        """For each text, where each token ends and its log-probability."""
+        started = [f"\n{text}" for text in texts]
+
+        def read(output: Any, batch: Any) -> Tensor:
+            logits, labels = output.logits[:, :-1].flatten(0, 1).float(), batch["input_ids"][:, 1:]
+            return _padded(-functional.cross_entropy(logits, labels.flatten(), reduction="none").view_as(labels))
+
+        rows = self.run(started, read).tolist()
+        return [
+            [(end - 1, score) for (_, end), score in zip(offsets[1:], row, strict=False)]
+            for offsets, row in zip(self.offsets(started), rows, strict=True)
+        ]
+
+
+class NameTagger(Pretrained):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "AutoModelForTokenClassification")
+
+    def names(self, texts: Sequence[str]) -> list[list[tuple[int, int, str]]]:
+        """For each text, the start, end and type (PER, LOC, ORG or MISC) of its names."""
+        rows = self.run(texts, lambda output, _: _padded(output.logits.argmax(2))).long().tolist()
+        found: list[list[tuple[int, int, str]]] = []
+        for text, offsets, row in zip(texts, self.offsets(texts), rows, strict=True):
+            spans: list[tuple[int, int, str]] = []
+            for (start, end), number in zip(offsets, row, strict=False):
+                place, _, kind = self.model.config.id2label[number].partition("-")
+                touches = bool(spans) and start < end and start - spans[-1][1] <= 1
+                in_word = touches and start == spans[-1][1] and text[start - 1 : start + 1].isalnum()
+                if in_word or (touches and place == "I"):
+                    spans[-1] = (spans[-1][0], end, spans[-1][2])
+                elif kind and start < end:
+                    spans.append((start, end, kind))
+            found.append(spans)
+        return found
 
 
 class SentenceEncoder(Pretrained):
@@ -55,5 +110,5 @@ class SentenceEncoder(Pretrained):
 
     def encode(self, texts: Sequence[str]) -> Tensor:
         """Unit vectors, whose products are cosines."""
-        summed = self.run(texts, lambda output, mask: (output.last_hidden_state.float() * mask[..., None]).sum(1))
-        return torch.nn.functional.normalize(summed)
+        summed = self.run(texts, lambda output, batch: (output[0].float() * batch["attention_mask"][..., None]).sum(1))
+        return functional.normalize(summed)

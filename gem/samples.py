@@ -8,7 +8,7 @@ from data.cleaning import declutter
 from data.corpus import Corpus
 from data.sentences import split_sentences
 from data.subjects import statements, subject_of
-from data.targets import Targets, in_order, random_words
+from data.targets import Targets, random_phrases, random_words
 from data.words import phrases, words
 from gem.tokenizer import Tokenizer
 
@@ -59,12 +59,7 @@ def _continuation(article: Article, rest: str, targets: Targets, tokenizer: Toke
 
 def _varied_targets(article: Article, rest: str, random: Random) -> Targets:
     """Each way in which generation gives target words."""
-    draw, runs = random.random(), phrases(rest)
-    if draw < 0.5:
-        return random_words(rest, random, words(article.text))
-    if draw < 0.8:
-        return Targets(in_order(runs, max(1, round(len(runs) * random.uniform(0.35, 0.8))), random), True)
-    return Targets(tuple(runs), True) if draw < 0.95 else Targets()
+    return random_words(rest, random, words(article.text)) if random.random() < 0.55 else random_phrases(rest, random)
 
 
 def _neighbour(corpus: Corpus, article: Article, random: Random) -> Article | None:

@@ -1,0 +1,53 @@
+"""When votes settle a claim's label, and the file `labels.jsonl` that keeps the settled claims."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from annotation.votes import Vote
+from data.claims import REFUTES, SUPPORTS, Claim
+from data.corpus import Corpus
+
+JOINT, AGREEMENT, MAJORITY, SINGLE = WAYS = ("joint_decision", "agreement", "majority", "single_vote")
+
+
+@dataclass(frozen=True)
+class Settled:
+    claim: Claim  # with its label and evidence
+    settled_by: str
+    annotators: tuple[str, ...] = ()  # those who gave the label
+    notes: tuple[str, ...] = ()
+
+    @property
+    def lacks_evidence(self) -> bool:
+        return self.claim.label in (SUPPORTS, REFUTES) and not self.claim.evidence
+
+    def as_row(self, corpus: Corpus) -> dict[str, Any]:
+        texts = [[corpus[page].line(line) for page, line in found] for found in self.claim.evidence]
+        how = {"evidence_text": texts, "settled_by": self.settled_by, "annotators": self.annotators, "notes": self.notes}
+        return self.claim.as_row() | how
+
+
+def _verdict(votes: Sequence[Vote]) -> tuple[str | None, str] | None:
+    if joint := {vote.label for vote in votes if vote.is_joint}:
+        return (joint.pop(), JOINT) if len(joint) == 1 else None
+    (label, most), *others = Counter(vote.label for vote in votes).most_common()
+    if not others:
+        return label, SINGLE if most == 1 else AGREEMENT
+    return (label, MAJORITY) if most > others[0][1] else None
+
+
+def settle(claim: Claim, votes: Sequence[Vote]) -> Settled | None:
+    """None while the claim is disputed. A label or evidence that a model proposed plays no part."""
+    if (verdict := _verdict(votes)) is None:
+        return None
+    label, way = verdict
+    agreeing = [vote for vote in votes if vote.label == label]
+    evidence = tuple(dict.fromkeys(tuple(sorted(found)) for vote in agreeing for found in vote.evidence))
+    return Settled(
+        replace(claim, label=label, label_source="annotators", evidence=evidence),
+        way,
+        tuple(vote.annotator for vote in agreeing),
+        tuple(f"{vote.annotator}: {vote.note}" for vote in votes if vote.note),
+    )

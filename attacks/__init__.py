@@ -1,0 +1,1 @@
+"""Making claims of each kind."""

@@ -1,0 +1,83 @@
+"""GEM's attacks: from pairs to briefs, sentences and judged claims. Both presets run through here."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from tqdm import tqdm
+
+from attacks import models
+from attacks.briefs import Brief, paper_brief
+from attacks.catalogue import GEM, PAPER
+from attacks.guidance import Guide
+from attacks.judging import Entry, judge_guided
+from attacks.planning import mixing_brief, supporting_brief
+from data.claims import SUPPORTS, Claim
+from data.corpus import Corpus
+from data.pairing import Pair
+from data.vocabulary import Vocabulary
+from filters.paper import PAPER_RULES
+from filters.rule import Source
+from gem.decoding import Candidate, Prompt, Sampling, decode
+from gem.weights import LoadedGem
+
+CANDIDATES = 5
+PAPER_SAMPLING = Sampling(temperature=0.8, top_k=40)
+GUIDED_SAMPLING = Sampling(temperature=0.5, top_k=40)
+
+
+@dataclass(frozen=True)
+class Generation:
+    corpus: Corpus
+    vocabulary: Vocabulary
+    preset: str
+    attack: str
+    seed: int
+
+    def _random(self, pair: Pair, purpose: object) -> Random:
+        return Random(f"{self.seed} {self.attack} {pair.visit} {purpose}")
+
+    def _source(self, pair: Pair) -> Source:
+        return Source(self.corpus[pair.wiki_a], self.corpus[pair.wiki_b], self.vocabulary)
+
+    def _brief(self, pair: Pair) -> Brief | None:
+        random = self._random(pair, "targets")
+        if self.preset == PAPER:
+            return paper_brief(self.corpus, pair, random)
+        if self.attack == GEM:
+            return mixing_brief(self.corpus, pair, random, CANDIDATES, models.name_tagger(), models.sentence_encoder())
+        return supporting_brief(self.corpus, pair, random, CANDIDATES)
+
+    def briefs(self, pairs: Sequence[Pair]) -> Iterator[Brief]:
+        """A pair that offers nothing sensible to say gives no brief."""
+        return filter(None, map(self._brief, tqdm(pairs, "Target words", unit=" pairs", leave=False, delay=1)))
+
+    def _prompt(self, gem: LoadedGem, brief: Brief) -> Prompt:
+        source = self._source(brief.pair)
+        candidates = [
+            Candidate(
+                plan.targets,
+                self._random(brief.pair, place).getrandbits(63),
+                None if self.preset == PAPER else Guide(gem.tokenizer, source, brief.opening, plan.targets),
+            )
+            for place, plan in enumerate(brief.plans)
+        ]
+        return Prompt(brief.context, brief.opening, candidates)
+
+    def write(self, gem: LoadedGem, briefs: Sequence[Brief]) -> list[list[str]]:
+        """For each brief, a sentence for each of its plans."""
+        sampling = PAPER_SAMPLING if self.preset == PAPER else GUIDED_SAMPLING
+        sentences = decode(gem, [self._prompt(gem, brief) for brief in briefs], sampling)
+        return list(tqdm(sentences, f"Writing {self.attack}", len(briefs), unit=" pairs", leave=False))
+
+    def judge(self, briefs: Sequence[Brief], sentences: Sequence[Sequence[str]]) -> list[tuple[int, Claim]]:
+        """Every candidate with its pair's visit. Of each pair's, at most one has no reason to be rejected."""
+        entries = []
+        for brief, texts in zip(briefs, sentences, strict=True):
+            source, pair = self._source(brief.pair), brief.pair
+            for plan, text in zip(brief.plans, texts, strict=True):
+                proposal = (SUPPORTS, "model", (plan.evidence,)) if plan.evidence else ()
+                claim = Claim(text, self.attack, pair.wiki_a, pair.wiki_b, brief.context, plan.targets.wanted, *proposal)
+                entries.append(Entry(pair.visit, claim, plan, source).checked(PAPER_RULES))
+        judged = entries if self.preset == PAPER else judge_guided(entries)
+        return [(entry.visit, entry.claim) for entry in judged]

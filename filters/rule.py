@@ -1,0 +1,29 @@
+"""What a rule is, and what it may consult."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from data.articles import Article
+from data.claims import Claim
+from data.vocabulary import Vocabulary
+from data.words import numbers
+
+
+@dataclass(frozen=True)
+class Source:
+    wiki_a: Article
+    wiki_b: Article
+    vocabulary: Vocabulary
+
+    @cached_property
+    def numbers(self) -> set[str]:
+        """The numbers in wiki-A, its title included."""
+        return numbers(f"{self.wiki_a.title} {self.wiki_a.text}")
+
+
+Rule = Callable[[Claim, Source], str | None]
+
+
+def first_reason(rules: Iterable[Rule], claim: Claim, source: Source) -> str | None:
+    return next(filter(None, (rule(claim, source) for rule in rules)), None)

@@ -1,0 +1,52 @@
+"""Rules across a whole run. They look only at claims already kept, so a smaller run is a prefix of a larger one."""
+
+from collections import Counter, defaultdict
+
+from data.articles import page_title
+from data.claims import Claim
+from data.words import content_words, folded
+from filters.paper import distance
+
+NEAR_DISTANCE = 0.3
+SHARED_WORDS = 0.8
+OPENING_WORDS = 3
+OPENING_SHARE, OPENING_ALLOWANCE = 0.04, 3
+
+
+def _said(claim: Claim) -> list[str]:
+    """A claim's words after its subject."""
+    title, written = set(folded(page_title(claim.wiki_a or ""))) | {"the", "a", "an"}, folded(claim.text)
+    return written[next((place for place, word in enumerate(written) if word not in title), 0) :]
+
+
+def _is_near(one: Claim, other: Claim) -> bool:
+    said, known = " ".join(_said(one)), " ".join(_said(other))
+    ours, theirs = set(content_words(said)), set(content_words(known))
+    return distance(said, known) < NEAR_DISTANCE or len(ours & theirs) > SHARED_WORDS * len(ours | theirs)
+
+
+class Variety:
+    """With `strict` off, as in the paper's preset, only exact duplicates are refused."""
+
+    def __init__(self, strict: bool) -> None:
+        self._strict = strict
+        self._texts: set[str] = set()
+        self._by_page: defaultdict[str | None, list[Claim]] = defaultdict(list)
+        self._openings: Counter[tuple[str, ...]] = Counter()
+
+    def reason(self, claim: Claim) -> str | None:
+        if claim.text.casefold() in self._texts:
+            return "duplicate"
+        if not self._strict:
+            return None
+        # Claims from one article, or from an article and its wiki-B, are the ones that come out alike.
+        if any(_is_near(claim, kept) for page in (claim.wiki_a, claim.wiki_b) for kept in self._by_page[page][-200:]):
+            return "near_duplicate"
+        allowed = OPENING_ALLOWANCE + OPENING_SHARE * len(self._texts)
+        return "overused_opening" if self._openings[tuple(_said(claim)[:OPENING_WORDS])] >= allowed else None
+
+    def keep(self, claim: Claim) -> None:
+        self._texts.add(claim.text.casefold())
+        self._openings[tuple(_said(claim)[:OPENING_WORDS])] += 1
+        for page in {claim.wiki_a, claim.wiki_b} - {None}:
+            self._by_page[page].append(claim)

@@ -1,0 +1,10 @@
+"""The Luigi tasks. Run one with `luigi --module pipeline TASK`."""
+
+from pipeline.generate import GenerateClaims
+from pipeline.labels import BuildSubmission, CollectLabels
+from pipeline.startup import configure_luigi
+from pipeline.train import TrainModel
+
+__all__ = ["BuildSubmission", "CollectLabels", "GenerateClaims", "TrainModel"]
+
+configure_luigi()

@@ -1,0 +1,88 @@
+"""The stages that depend on the corpus alone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, ClassVar
+
+import luigi
+
+from data.corpus import Corpus, build_index
+from data.files import read_json, write_json
+from data.fingerprints import fingerprint, key
+from data.pairing import Survey, survey
+from data.retrieval import Retriever
+from data.search import Search, build_search
+from data.sources import SAMPLE, corpus_files
+from data.vocabulary import build_vocabulary
+from pipeline.base import Stage, absolute
+
+INDEX_VERSION = 1
+
+
+class CorpusStage(Stage):
+    corpus = luigi.Parameter(significant=False)
+    corpus_key = luigi.Parameter()
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 1  # raise it when a stage's output changes
+
+    @property
+    def path(self) -> Path:
+        return Path(self.cache) / "corpora" / f"{key(self.corpus_key, INDEX_VERSION, self.version)}-{self.name}"
+
+    def requires(self) -> Any:
+        return self.clone(IndexCorpus)
+
+    def open_corpus(self) -> Corpus:
+        return Corpus(self.clone(IndexCorpus).path)
+
+    @contextmanager
+    def open_retriever(self) -> Iterator[Retriever]:
+        with self.open_corpus() as corpus:
+            yield Retriever(corpus, Search(self.clone(BuildSearch).path))
+
+
+class IndexCorpus(CorpusStage):
+    name = "index.sqlite"
+
+    def requires(self) -> Any:
+        return []
+
+    def build(self) -> None:
+        build_index(Path(self.corpus), self.path)
+
+
+class BuildVocabulary(CorpusStage):
+    name = "vocabulary.sqlite"
+
+    def build(self) -> None:
+        with self.open_corpus() as corpus:
+            build_vocabulary(corpus, self.path)
+
+
+class BuildSearch(CorpusStage):
+    name = "search"
+
+    def build(self) -> None:
+        with self.open_corpus() as corpus:
+            build_search(corpus, self.path)
+
+
+class SurveyLinks(CorpusStage):
+    name = "links.json"
+
+    def build(self) -> None:
+        with self.open_corpus() as corpus:
+            write_json(self.path, asdict(survey(corpus)))
+
+    def read(self) -> Survey:
+        return Survey(**read_json(self.path))
+
+
+def index_stage(corpus: str, cache: Path) -> IndexCorpus:
+    """The index of the corpus that `--corpus` names: the sample, where it names none."""
+    location = absolute(corpus) if corpus else SAMPLE
+    files = corpus_files(Path(corpus).expanduser() if corpus else SAMPLE)
+    return IndexCorpus(cache=str(cache), corpus=str(location), corpus_key=fingerprint(files, cache))

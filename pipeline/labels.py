@@ -1,0 +1,106 @@
+"""From annotators' files to a submission."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import luigi
+
+from annotation.collection import Collection, collect
+from annotation.received import joined_runs
+from annotation.submission import MOST_CLAIMS, balance, best_first, read_given, write_submission
+from data.errors import UserError
+from data.labelled import raise_problems
+from data.retrieval import Retriever
+from data.runs import Run
+from pipeline.base import Command, Number, Paths, cache_parameter, paths
+from pipeline.corpus import BuildSearch, IndexCorpus, index_stage
+from pipeline.report import write_report
+from pipeline.summaries import summarise_collection, summarise_submission
+
+
+class RunCommand(Command):
+    """A command on run folders, with their corpus at hand."""
+
+    run_dir = Paths(default="", description="A run folder, or several, comma-separated. Results go in the last.")
+    corpus = luigi.Parameter(default="", description="The runs' corpus, if it has moved and is not in the cache.")
+    cache = cache_parameter()
+
+    def work(self, runs: list[Run], retriever: Retriever) -> None:
+        raise NotImplementedError
+
+    def _index(self, run: Run) -> IndexCorpus:
+        """The index that the run was made from, wherever it still is. Line numbers hold for that corpus alone."""
+        recorded = run.record.corpus
+        for cache in (str(self.cache_folder), run.record.settings["cache"]):
+            index = IndexCorpus(cache=cache, corpus=recorded.path, corpus_key=recorded.fingerprint)
+            if index.complete():
+                return index
+        location = self.corpus or recorded.path
+        if Path(location).exists() and (index := index_stage(location, self.cache_folder)).corpus_key == recorded.fingerprint:
+            return index
+        raise UserError(
+            f"{location or 'The sample'}: this is not, or no longer, the corpus that {run.folder} was made from. "
+            "Give an unchanged copy of that corpus with --corpus."
+        )
+
+    def steps(self) -> Iterator[Any]:
+        runs = joined_runs(paths(self.required("run_dir", "the folder that GenerateClaims printed")))
+        search = self._index(runs[-1]).clone(BuildSearch)
+        yield search
+        with search.open_retriever() as retriever:
+            self.work(runs, retriever)
+
+    def collected(self, runs: list[Run], files: list[Path], retriever: Retriever) -> Collection:
+        collection = collect(runs, files, retriever)
+        write_report(runs[-1], runs[-1].folder.resolve().name)
+        return collection
+
+
+def _raise_unusable(collection: Collection, kept: str) -> None:
+    """Faulty rows fail the command that hands them in. Later commands only list them."""
+    if problems := collection.problems(fresh_only=True):
+        raise_problems([f"Some rows could not be used. {kept} Mend these and hand them in again:", *problems], shown=200)
+
+
+class CollectLabels(RunCommand):
+    """Join annotators' files to the claims, measure agreement, and write the disputed claims as a new batch."""
+
+    labels = Paths(default="", description="Annotators' files, or a folder of them: JSONL, CSV, Label Studio's or doccano's.")
+
+    def work(self, runs: list[Run], retriever: Retriever) -> None:
+        collection = self.collected(runs, paths(self.labels), retriever)
+        print(summarise_collection(collection, runs))
+        _raise_unusable(collection, "All the others were.")
+        if not collection.tally.votes:
+            raise UserError("No labels yet. Give the annotators' files with --labels.")
+
+
+class BuildSubmission(RunCommand):
+    """Write a Breakers submission with equal numbers of the three labels."""
+
+    labels = Paths(default="", description="Annotators' files to collect first, or a labels.jsonl (default: those collected).")
+    manual = Paths(default="", description="Claims that people wrote: JSONL or CSV with claim, label and evidence.")
+    size = Number(default=str(MOST_CLAIMS), description="The most claims to keep (default: 1000, the task's limit).")
+    split = luigi.BoolParameter(description="Also write dev and test halves that share no wiki-A.")
+
+    def work(self, runs: list[Run], retriever: Retriever) -> None:
+        size = self.whole("size", 3, MOST_CLAIMS)
+        settled = [path for path in paths(self.labels) if _holds_settled(path)]
+        given = [claim for path in settled + paths(self.manual) for claim in read_given(path, retriever.corpus)]
+        collection = self.collected(runs, [path for path in paths(self.labels) if path not in settled], retriever)
+        _raise_unusable(collection, "No submission was written.")
+        annotated = best_first(collection.settled)
+        collected = {claim.id for claim in annotated + collection.disputed}
+        submission = balance(annotated + [c for c in given if not (c.label_source and c.id in collected)], size)
+        files = write_submission(runs[-1].folder, submission.claims, self.split) if submission.claims else {}
+        print(summarise_submission(submission, collection, runs, size, files))
+        if not files:
+            raise UserError("No submission was written: it needs at least one claim of each label.")
+
+
+def _holds_settled(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return b'"settled_by"' in stream.read(2**16)

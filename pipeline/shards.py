@@ -1,0 +1,116 @@
+"""The four stages of a shard: pairs, target words, generation and filtering."""
+
+from collections import Counter
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import luigi
+
+from attacks.briefs import Brief
+from attacks.catalogue import models_used
+from attacks.pairs import pair_sequence
+from attacks.shards import Shard, visits
+from data.corpus import Corpus
+from data.files import read_json, write_json
+from data.fingerprints import key
+from data.pairing import Pair
+from data.vocabulary import Vocabulary
+from pipeline.corpus import INDEX_VERSION, BuildVocabulary, CorpusStage, SurveyLinks
+from pipeline.model import PrepareModel, pretrained_key
+
+if TYPE_CHECKING:
+    from attacks.generation import Generation
+
+SHARD_VERSION = 1  # raise it when pairing, target words, decoding or a filter changes
+
+
+class ClaimStage(CorpusStage):
+    """A stage that depends on the corpus, the model, the preset and the seed."""
+
+    model = luigi.Parameter(significant=False)
+    model_key = luigi.Parameter()
+    preset = luigi.Parameter()
+    seed = luigi.IntParameter()
+
+    def attack_key(self, attack: str) -> str:
+        """All that an attack's shards depend on. It leaves out --count, --workers and --out."""
+        helpers = [pretrained_key(name, Path(self.cache)) for name in models_used(self.preset, attack)]
+        versions = (INDEX_VERSION, BuildVocabulary.version, SHARD_VERSION)
+        return key(versions, self.corpus_key, self.model_key, helpers, self.preset, self.seed, attack)
+
+
+class ShardStage(ClaimStage):
+    attack = luigi.Parameter()
+    shard = luigi.IntParameter()
+
+    @cached_property
+    def path(self) -> Path:  # type: ignore[override]
+        return Path(self.cache) / "shards" / f"{self.attack_key(self.attack)}-{self.shard:05}-{self.name}.json"
+
+    def generation(self, corpus: Corpus) -> "Generation":
+        from attacks.generation import Generation
+
+        return Generation(corpus, Vocabulary(self.clone(BuildVocabulary).path), self.preset, self.attack, self.seed)
+
+
+class PairArticles(ShardStage):
+    name = "pairs"
+
+    def requires(self) -> Any:
+        return self.clone(SurveyLinks)
+
+    def build(self) -> None:
+        lost: Counter[str] = Counter()
+        with self.open_corpus() as corpus:
+            sequence = pair_sequence(corpus, self.requires().read(), self.preset, self.attack, self.seed)
+            pairs = [asdict(pair) for pair in sequence.pairs(visits(self.shard), lost)]
+        write_json(self.path, {"pairs": pairs, "lost": lost})
+
+    def read(self) -> tuple[list[Pair], dict[str, int]]:
+        stored = read_json(self.path)
+        return [Pair(**row) for row in stored["pairs"]], stored["lost"]
+
+
+class SampleTargets(ShardStage):
+    name = "targets"
+
+    def requires(self) -> Any:
+        return [self.clone(PairArticles), self.clone(BuildVocabulary)]
+
+    def build(self) -> None:
+        pairs, _ = self.clone(PairArticles).read()
+        with self.open_corpus() as corpus:
+            write_json(self.path, [brief.as_row() for brief in self.generation(corpus).briefs(pairs)])
+
+    def read(self) -> list[Brief]:
+        return [Brief.from_row(row) for row in read_json(self.path)]
+
+
+class GenerateShard(ShardStage):
+    name = "sentences"
+
+    def requires(self) -> Any:
+        return [self.clone(SampleTargets), self.clone(PrepareModel)]
+
+    def build(self) -> None:
+        briefs = self.clone(SampleTargets).read()
+        with self.open_corpus() as corpus:
+            write_json(self.path, self.generation(corpus).write(self.clone(PrepareModel).load(), briefs))
+
+
+class FilterShard(ShardStage):
+    name = "claims"
+
+    def requires(self) -> Any:
+        return self.clone(GenerateShard)
+
+    def build(self) -> None:
+        (pairs, lost), briefs = self.clone(PairArticles).read(), self.clone(SampleTargets).read()
+        with self.open_corpus() as corpus:
+            claims = self.generation(corpus).judge(briefs, read_json(self.requires().path))
+        Shard(claims, len(pairs), lost | {"no_target_words": len(pairs) - len(briefs)}).write(self.path)
+
+
+SHARD_STAGES = {"pairs": PairArticles, "target_words": SampleTargets, "generation": GenerateShard, "filters": FilterShard}
