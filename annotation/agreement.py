@@ -36,6 +36,8 @@ def measure(votes_by_claim: Iterable[Sequence[Vote]]) -> Agreement:
     observed = sum(table[label, label] for label in ALL_LABELS) / count
     first, second = (Counter(pair[side].label for pair in pairs) for side in (0, 1))
     kappa = _beyond_chance(observed, sum(first[label] * second[label] for label in ALL_LABELS) / count**2)
-    alpha = _beyond_chance(observed, sum(n * (n - 1) for n in (first + second).values()) / (2 * count * (2 * count - 1)))
+    alpha = _beyond_chance(
+        observed, sum(n * (n - 1) for n in (first + second).values()) / (2 * count * (2 * count - 1))
+    )
     two_people = len({vote.annotator for pair in pairs for vote in pair}) == 2
     return Agreement(count, round(100 * observed, 1), kappa if two_people else None, alpha, confusion)

@@ -78,7 +78,9 @@ def collect(runs: Sequence[Run], handed_in: Sequence[Path], retriever: Retriever
         disputed = [claims[claim] for claim, verdict in verdicts.items() if not verdict]
         again = disputed + [verdict.claim for verdict in settled if verdict.lacks_evidence]
         second_look = _write_second_look(folder, again, retriever)
-        collection = Collection(settled, disputed, len(claims) - len(votes), measure(votes.values()), counted, receipt, second_look)
+        collection = Collection(
+            settled, disputed, len(claims) - len(votes), measure(votes.values()), counted, receipt, second_look
+        )
         write_jsonl(folder / "labels.jsonl", (verdict.as_row(retriever.corpus) for verdict in settled))
         write_json(folder / "agreement.json", collection.figures())
     return collection

@@ -1,6 +1,7 @@
 """Label Studio's tasks, labelling config and export."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from annotation.pages import guidelines, render
@@ -31,29 +32,45 @@ def tasks(rows: Sequence["BatchRow"]) -> list[dict[str, Any]]:
     ]
 
 
-def is_task(row: Row) -> bool:
-    return isinstance(row.cells.get("data"), dict)
+def _user(user: Any) -> str:
+    """Exports name a user by number, by address, or by a record that has both."""
+    name = str(user.get("email") or user["id"] if isinstance(user, dict) else user)
+    return f"user {name}" if name.isdigit() else name
 
 
-def user_name(user: Any) -> str:
-    """Exports name a user by number, or by a record with an address."""
-    return str(user.get("email") or f"user {user.get('id')}") if isinstance(user, dict) else f"user {user}"
+def _values(field: Any) -> list[str]:
+    """A field's answers: one alone, or several under "choices" or "text", which a CSV holds as JSON."""
+    if isinstance(field, str) and field.startswith(('{"', '["')):
+        field = json.loads(field)
+    if isinstance(field, dict):
+        field = field.get("choices", field.get("text"))
+    return field if isinstance(field, list) else [field] if field else []
 
 
-def annotation_rows(task: Row) -> Iterator[Row]:
-    """A plain row for each finished annotation of an exported task."""
+def _answer(place: str, task: Mapping[str, Any], user: Any, given: Mapping[str, Any]) -> Row:
+    cells = {
+        "annotator": _user(user),
+        "label": _values(given.get("label")),
+        "evidence": _values(given.get("evidence")) + _values(given.get("other_evidence")),
+        "note": " ".join(_values(given.get("note"))),
+    }
+    return Row(place, {**task, **cells})
+
+
+def plain_rows(row: Row) -> list[Row]:
+    """A row for each finished annotation in a row of any of Label Studio's exports. Other rows pass unchanged."""
+    cells = row.cells
     try:
-        annotations = [found for found in task.cells.get("annotations", ()) if not found.get("was_cancelled")]
-        for annotation in annotations:
-            given = {result["from_name"]: result["value"] for result in annotation["result"]}
-            cells = {
-                "annotator": user_name(annotation["completed_by"]),
-                "label": given.get("label", {}).get("choices"),
-                "evidence": given.get("evidence", {}).get("choices", []) + given.get("other_evidence", {}).get("text", []),
-                "note": " ".join(given.get("note", {}).get("text", [])),
-            }
-            yield Row(task.place, {**task.cells["data"], **cells})
-        if not annotations:
-            yield Row(task.place, task.cells["data"])
-    except (KeyError, TypeError, AttributeError) as error:
-        yield Row(task.place, {}, f"not an annotation as Label Studio exports them ({error!r}). Export as JSON.")
+        if "annotation_id" in cells:
+            return [_answer(row.place, cells, cells["annotator"], cells)]
+        if not isinstance(cells.get("data"), dict):
+            return [row]
+        return [
+            _answer(
+                row.place, cells["data"], found["completed_by"], {r["from_name"]: r["value"] for r in found["result"]}
+            )
+            for found in cells.get("annotations", ())
+            if not found.get("was_cancelled")
+        ] or [Row(row.place, cells["data"])]
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
+        return [Row(row.place, {}, f"not an annotation as Label Studio exports them ({error!r}). Export as JSON.")]

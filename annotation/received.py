@@ -32,13 +32,19 @@ def joined_runs(folders: Sequence[Path]) -> list[Run]:
         if (folder / RECEIVED / _JOINED).is_file()
         for name in read_json(folder / RECEIVED / _JOINED)
     ]
-    if missing := [folder for folder in earlier if not folder.is_dir() and folder.name not in {f.name for f in folders}]:
-        raise UserError(f"{missing[0].resolve()}: this run holds earlier labels but has gone. Add its new place to --run-dir.")
+    if missing := [
+        folder for folder in earlier if not folder.is_dir() and folder.name not in {f.name for f in folders}
+    ]:
+        raise UserError(
+            f"{missing[0].resolve()}: this run holds earlier labels but has gone. Add its new place to --run-dir."
+        )
     every = [*(folder for folder in earlier if folder.is_dir()), *folders]
     runs = [Run(folder) for folder in reversed({f.resolve(): f for f in reversed(every)}.values())]
     for run in runs:
         if run.record.corpus.fingerprint != runs[-1].record.corpus.fingerprint:
-            raise UserError(f"{run.folder} and {runs[-1].folder} are from different corpora, so their evidence cannot mix.")
+            raise UserError(
+                f"{run.folder} and {runs[-1].folder} are from different corpora, so their evidence cannot mix."
+            )
     return runs
 
 

@@ -25,7 +25,12 @@ class Settled:
 
     def as_row(self, corpus: Corpus) -> dict[str, Any]:
         texts = [[corpus[page].line(line) for page, line in found] for found in self.claim.evidence]
-        how = {"evidence_text": texts, "settled_by": self.settled_by, "annotators": self.annotators, "notes": self.notes}
+        how = {
+            "evidence_text": texts,
+            "settled_by": self.settled_by,
+            "annotators": self.annotators,
+            "notes": self.notes,
+        }
         return self.claim.as_row() | how
 
 

@@ -22,7 +22,9 @@ def sheet(rows: Sequence["BatchRow"]) -> str:
     text = io.StringIO()
     text.write("\ufeff")  # Excel reads UTF-8 only after this mark
     writer = csv.writer(text)
-    writer.writerow(["claim_id", "claim", "label", "evidence", "annotator", "note", *(f"candidate {c}" for c in _LETTERS)])
+    writer.writerow(
+        ["claim_id", "claim", "label", "evidence", "annotator", "note", *(f"candidate {c}" for c in _LETTERS)]
+    )
     for row in rows:
         cited = [cite(found.page, found.line, found.text) for found in row.candidates]
         cells = [ID_PREFIX + row.claim_id, row.text, "", "", "", "", *cited, *[""] * (CANDIDATES - len(cited))]
@@ -43,6 +45,8 @@ def evidence_cell(row: Row) -> Any:
             continue
         for letter in re.findall(r"[A-Z]", re.sub(r"\band\b", "", part, flags=re.I).upper()):
             if not (candidate := row.text(f"candidate_{letter.lower()}")):
-                raise Unreadable(f"evidence {letter}: this row has no column 'candidate {letter}' with a sentence in it.")
+                raise Unreadable(
+                    f"evidence {letter}: this row has no column 'candidate {letter}' with a sentence in it."
+                )
             parts.append(candidate)
     return parts

@@ -34,7 +34,11 @@ def read_given(path: Path, corpus: Corpus) -> list[Claim]:
     for given in read_labelled(path, "manual"):
         try:
             evidence = check_evidence(given.claim.evidence, corpus)
-            if not evidence and given.claim.label not in (NOT_ENOUGH_INFO, LANGUAGE_ERROR) and not given.claim.label_source:
+            if (
+                not evidence
+                and given.claim.label not in (NOT_ENOUGH_INFO, LANGUAGE_ERROR)
+                and not given.claim.label_source
+            ):
                 raise Unreadable(f"{given.claim.label} needs evidence, such as Paris:0.")
             wiki_a = given.row.text("wiki_a") or (evidence[0][0][0] if evidence else None)
             claims.append(replace(given.claim, evidence=evidence, wiki_a=wiki_a))

@@ -45,7 +45,9 @@ def tally(rows: Iterable[tuple[Vote, bool]], claims: Container[str], corpus: Cor
                 vote = replace(vote, evidence=vote.evidence or earlier.evidence, note=vote.note or earlier.note)
             if earlier and (earlier.label, earlier.evidence) != (vote.label, vote.evidence):
                 change = f"{earlier.label} is now {vote.label}" if earlier.label != vote.label else "new evidence"
-                result.superseded.append(f"{vote.place} supersedes {earlier.place}: {vote.annotator}, claim {vote.claim_id}, {change}.")
+                result.superseded.append(
+                    f"{vote.place} supersedes {earlier.place}: {vote.annotator}, claim {vote.claim_id}, {change}."
+                )
             result.votes[vote.claim_id][vote.annotator] = vote
         if vote.problem:
             faults[vote.claim_id, vote.annotator].append((vote, fresh))

@@ -19,7 +19,11 @@ from data.tables import MAX_FILE_BYTES, Row, read_rows
 COMPANIONS = (".html", ".md", ".xml")
 
 _KEYS = ("claim_id", "claim", "text")
-_NOT_A_NAME = re.compile(r"batch[-_ ]?\d+|disputed(?:-[0-9a-f]+)?|\(\d+\)$|(?:[-_ ]|^)(?:copy(?: of| \d+)?|labell?ed|labels|final|done|v\d+)(?![a-z])", re.I)
+_NOT_A_NAME = re.compile(
+    r"batch[-_ ]?\d+|disputed(?:-[0-9a-f]+)?|\(\d+\)$"
+    r"|(?:[-_ ]|^)(?:copy(?: of| \d+)?|labell?ed|labels|final|done|v\d+)(?![a-z])",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -51,16 +55,10 @@ def _claim_id(row: Row) -> str:
     return claim_id(text) if text and not re.fullmatch(r"[0-9a-f]{12}", written) else written
 
 
-def _annotator(row: Row) -> str:
-    if "annotation_id" in row.cells and row.text("annotator").isdigit():  # Label Studio's flat exports
-        return label_studio.user_name(row.text("annotator"))
-    return _name(row.text("annotator"))
-
-
 def _vote(row: Row, signed: str) -> Vote:
     if row.problem:
         return Vote(row.place, problem=row.problem)
-    claim, annotator, note = _claim_id(row), _annotator(row) or signed, row.text("note", "notes")
+    claim, annotator, note = _claim_id(row), _name(row.text("annotator")) or signed, row.text("note", "notes")
     try:
         label = read_label(row.cells.get("label", row.cells.get("labels")))
     except Unreadable as error:
@@ -78,14 +76,12 @@ def _vote(row: Row, signed: str) -> Vote:
 
 def _file_votes(content: bytes, name: str, shown: str) -> Iterator[Vote]:
     """A row with no annotator is by the one annotator whom the file names, or else by the file's own name."""
-    rows: list[Row] = []
-    for row in read_rows(content, shown, _KEYS):
-        rows += label_studio.annotation_rows(row) if label_studio.is_task(row) else [row]
+    rows = [plain for row in read_rows(content, shown, _KEYS) for plain in label_studio.plain_rows(row)]
     if any("settled_by" in row.cells for row in rows):
         raise UserError(f"{shown}: these are settled labels, not an annotator's votes. Give the annotators' own files.")
     if rows and not any(row.problem or row.text(*_KEYS) for row in rows):
         raise UserError(f'{rows[0].place}: no "claim_id" here or in any other row, so this is no file of labels.')
-    named = {_annotator(row) for row in rows} - {""}
+    named = {_name(row.text("annotator")) for row in rows} - {""}
     from_name = _name(_NOT_A_NAME.sub("", PurePosixPath(name).stem).strip(" -_."))
     signed = named.pop() if len(named) == 1 else "" if named else from_name
     return (_vote(row, signed) for row in rows)

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from random import Random
 from typing import Any
 
+from attacks.joints import Ways
 from data.claims import Reference
 from data.corpus import Corpus
 from data.pairing import Pair, mixed_context
@@ -17,6 +18,8 @@ class Plan:
     targets: Targets
     evidence: tuple[Reference, ...] = ()  # for a claim meant to be true, the sentences that it restates
     borrowed: tuple[str, ...] = ()  # those of the target words that only wiki-B has
+    ways: tuple[Ways, ...] = ()  # for each target, the texts that may lead up to it
+    merit: float = 0  # how well its parts fit together
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Brief:
                 Targets(tuple(plan["targets"]["items"]), plan["targets"]["whole_phrases"]),
                 tuple((page, line) for page, line in plan["evidence"]),
                 tuple(plan["borrowed"]),
+                tuple(map(tuple, plan["ways"])),
+                plan["merit"],
             )
             for plan in row["plans"]
         )

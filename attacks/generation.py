@@ -58,7 +58,7 @@ class Generation:
             Candidate(
                 plan.targets,
                 self._random(brief.pair, place).getrandbits(63),
-                None if self.preset == PAPER else Guide(gem.tokenizer, source, brief.opening, plan.targets),
+                None if self.preset == PAPER else Guide(gem.tokenizer, source, brief.opening, plan),
             )
             for place, plan in enumerate(brief.plans)
         ]
@@ -77,7 +77,9 @@ class Generation:
             source, pair = self._source(brief.pair), brief.pair
             for plan, text in zip(brief.plans, texts, strict=True):
                 proposal = (SUPPORTS, "model", (plan.evidence,)) if plan.evidence else ()
-                claim = Claim(text, self.attack, pair.wiki_a, pair.wiki_b, brief.context, plan.targets.wanted, *proposal)
+                claim = Claim(
+                    text, self.attack, pair.wiki_a, pair.wiki_b, brief.context, plan.targets.wanted, *proposal
+                )
                 entries.append(Entry(pair.visit, claim, plan, source).checked(PAPER_RULES))
         judged = entries if self.preset == PAPER else judge_guided(entries)
         return [(entry.visit, entry.claim) for entry in judged]

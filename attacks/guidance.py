@@ -1,95 +1,109 @@
 """The filters' rules, applied while GEM writes, so that little is written only to be rejected."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
+from attacks.briefs import Plan
+from attacks.joints import ELABORATION, Ways
 from data.subjects import LEANS_ON_CONTEXT
-from data.targets import Targets
-from data.vocabulary import LETTERS
-from data.words import FUNCTION_WORDS, folded, numbers
-from filters.language import is_balanced, repeats
-from filters.paper import LONGEST, SHORTEST, months
+from data.targets import GAP
+from data.words import FUNCTION_WORDS, content_words, folded, numbers
+from filters.language import repeats
+from filters.paper import LONGEST, months
 from filters.rule import Source
+from filters.safety import sensitive_terms
 from gem.tokenizer import Tokenizer
 
-NEXT_PULL = 2.0  # toward the next unused target
-WITHIN_PULL = 8.0  # toward the rest of a target that has been begun
-WRAP_UP = LONGEST - 35  # from this length on, the sentence may end with targets unused, and is pulled to end
+PULL = 30.0  # lifts the tokens that can come next above all others, and leaves GEM to choose among them
+FREE_WORDS = 4  # content words that GEM may add after the last target
+WRAP_UP = LONGEST - 20
 
-_FORBIDDEN = re.compile(r"[\n\t<>{}\[\]\\^~`_*=|@;]|\s\s|\.\.|^\s+[,.:]")
-_LAST_WORD = re.compile(r"[^\W\d_]+$")
-_LAST_NUMBER = re.compile(r"\d[\d,.]*$")
-_CLOSED = re.compile(r'[.!?]"?$')
+_PLAIN_PIECE = re.compile(r" ?(?:[A-Za-z]+|\d+)")
+
+
+@dataclass(frozen=True)
+class _Target:
+    ways: Ways
+    tokens: list[int]
+    starts: list[str]  # the text of its first token, its first two, and so on
 
 
 class Guide:
-    """The constraint for one candidate."""
+    """The constraint for one candidate.
 
-    def __init__(self, tokenizer: Tokenizer, source: Source, opening: str, targets: Targets) -> None:
-        self._tokenizer, self._source, self._opening, self._targets = tokenizer, source, opening, targets.wanted
-        self._source_text = f"{source.wiki_a.title} {source.wiki_a.text}"
+    GEM takes its targets in order, reaching each by one of the plan's ways. Then it ends the sentence or, where
+    the plan ends in a gap, writes freely under the filters' rules.
+    """
+
+    def __init__(self, tokenizer: Tokenizer, source: Source, opening: str, plan: Plan) -> None:
+        self._tokenizer, self._source, self._opening = tokenizer, source, opening
+        self._targets = [self._target(*planned) for planned in zip(plan.ways, plan.targets.wanted, strict=True)]
+        self._elaborates = plan.targets.items[-1] == GAP
         (self._dot,) = tokenizer.encode(".")
 
-    def _unused(self, written: str) -> list[str]:
-        present = set(folded(written))
-        return [target for target in self._targets if not present.issuperset(folded(target))]
+    def _target(self, ways: Ways, text: str) -> _Target:
+        tokens = self._tokenizer.encode(text if text.startswith("'s ") else f" {text}")
+        return _Target(ways, tokens, [self._tokenizer.decode(tokens[: end + 1]) for end in range(len(tokens))])
 
-    def _rest_of_target(self, written: str) -> str | None:
-        """What is left of a target that the text ends in the middle of."""
-        for target in self._unused(written):
-            for cut in range(len(target) - 1, 0, -1):
-                if written.endswith(f" {target[:cut]}") and target[:cut].lower() not in FUNCTION_WORDS:
-                    return target[cut:]
-        return None
+    def _unused(self, text: str) -> tuple[Sequence[_Target], str]:
+        """The targets that remain, and what has been written since the last one."""
+        written = text[len(self._opening) :]
+        for place, target in enumerate(self._targets):
+            done = next(
+                (way + target.starts[-1] for way in target.ways if written.startswith(way + target.starts[-1])), None
+            )
+            if done is None:
+                return self._targets[place:], written
+            written = written[len(done) :]
+        return [], written
+
+    def _along(self, ways: Ways, since: str) -> list[int]:
+        """The next token of each way that has been begun and not finished."""
+        return [self._tokenizer.encode(way[len(since) :])[0] for way in ways if way.startswith(since) and way != since]
+
+    def _choices(self, text: str) -> list[int] | None:
+        """The tokens that can come next, or None where GEM writes freely."""
+        unused, since = self._unused(text)
+        if unused:
+            target, choices = unused[0], self._along(unused[0].ways, since)
+            for way in filter(since.startswith, target.ways):
+                begun = [place for place, start in enumerate(["", *target.starts]) if start == since[len(way) :]]
+                choices += [target.tokens[place] for place in begun[-1:]]
+            return choices
+        if text.endswith("."):
+            return [self._tokenizer.newline]
+        if not self._elaborates:
+            return [self._dot]
+        return None if since.startswith(ELABORATION) else self._along(ELABORATION, since)
 
     def pulls(self, text: str) -> Mapping[int, float]:
-        written = text[len(self._opening) :]
-        if "\ufffd" in written:
-            return {}
-        if rest := self._rest_of_target(written):
-            return {self._tokenizer.encode(rest)[0]: WITHIN_PULL}
-        if len(text) > WRAP_UP:
-            return {self._dot: (len(text) - WRAP_UP) / 5}
-        unused = self._unused(written)
-        if unused:
-            return {self._tokenizer.present(unused[0])[0]: NEXT_PULL}
-        return {self._tokenizer.newline if written.endswith(".") else self._dot: NEXT_PULL}
+        if (choices := self._choices(text)) is not None:
+            return dict.fromkeys(choices, PULL)
+        return {self._dot: PULL if len(text) > WRAP_UP else len(content_words(self._unused(text)[1]))}
 
     def allows(self, text: str, piece: str) -> bool:
+        if (choices := self._choices(text)) is not None:
+            return any(piece == self._tokenizer.pieces[token] for token in choices)
+        since = self._unused(text)[1]
+        if piece == ".":
+            last = folded(since)[-1]
+            return last not in FUNCTION_WORDS and len(last) > 1 and self._is_sound(text, f"{since} ")
+        # Plain words only, so that no line break, markup, quotation mark or bracket can get in.
+        return (
+            bool(_PLAIN_PIECE.fullmatch(piece))
+            and len(text + piece) < LONGEST
+            and self._is_sound(text + piece, since + piece)
+        )
+
+    def _is_sound(self, text: str, free: str) -> bool:
+        """Whether the free words pass the rules. The last may be unfinished, unless a space follows it."""
+        source = self._source
+        finished, _, begun = free.rpartition(" ")
+        if source.vocabulary.unknown(finished) or (begun.isalpha() and not source.vocabulary.can_become_word(begun)):
+            return False
+        if numbers(free) - source.numbers or any(month not in source.text for month in months(free)):
+            return False
+        full = len(content_words(finished)) >= FREE_WORDS and begun
         written = text[len(self._opening) :]
-        if piece == "\n":
-            return written.endswith(".") and self._may_end(text)
-        if _FORBIDDEN.search(piece) or len(text + piece) > LONGEST or not written and piece[0] not in " ,'":
-            return False
-        grown = written + piece
-        rest = self._rest_of_target(written)
-        if rest and (rest.startswith(piece) or piece.startswith(rest)) or "\ufffd" in grown:
-            return "\ufffd" not in grown or any(not target.isascii() for target in self._targets)
-        if _CLOSED.search(piece) and not self._may_end(text + piece):
-            return False
-        return self._words_allowed(written, grown) and self._numbers_allowed(grown) and grown.count(")") <= grown.count("(")
-
-    def _may_end(self, text: str) -> bool:
-        written = text[len(self._opening) :]
-        if len(text) < SHORTEST or not is_balanced(written) or numbers(written) - self._source.numbers:
-            return False
-        return len(text) > WRAP_UP or not self._unused(written)
-
-    def _words_allowed(self, written: str, grown: str) -> bool:
-        vocabulary, begun = self._source.vocabulary, _LAST_WORD.search(grown)
-        whole = grown[: begun.start()] if begun else grown
-        if vocabulary.unknown(" ".join(LETTERS.findall(whole)[-1:])) or begun and not vocabulary.can_become_word(begun[0]):
-            return False
-        if LEANS_ON_CONTEXT.search(grown) and not LEANS_ON_CONTEXT.search(written):
-            return False
-        starts_target = any(f" {target}".startswith(grown[grown.rfind(" ") :]) for target in self._unused(written))
-        return starts_target or not repeats(grown) or repeats(written)
-
-    def _numbers_allowed(self, grown: str) -> bool:
-        begun = _LAST_NUMBER.search(grown)
-        if numbers(grown[: begun.start()] if begun else grown) - self._source.numbers:
-            return False
-        if any(month not in self._source_text for month in months(grown)):
-            return False
-        digits = begun[0].replace(",", "").rstrip(".") if begun else ""
-        return not digits or any(number.startswith(digits) for number in self._source.numbers)
+        return not (full or LEANS_ON_CONTEXT.search(free) or sensitive_terms(free) or repeats(written))

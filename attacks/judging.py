@@ -11,7 +11,7 @@ from data.cleaning import declutter
 from data.subjects import predicate, subject_of
 from data.words import folded
 from filters.fluency import LEAST_FLUENCY, fluency
-from filters.language import LANGUAGE_RULES, after_subject, used_targets
+from filters.language import LANGUAGE_RULES, after_subject
 from filters.rule import Rule, Source, first_reason
 from filters.safety import sensitive_matter
 
@@ -57,19 +57,19 @@ def _check_entailment(entries: Sequence[Entry]) -> None:
         verdicts = models.classifier(ENTAILMENT).inference([(_premise(entry), entry.claim.text) for entry in proposed])
         for entry, verdict in zip(proposed, verdicts, strict=True):
             entry.reject("not_entailed" if verdict[SUPPORTS] < LEAST_ENTAILMENT else None)
-            entry.merit += 0.5 * (len({page for page, _ in entry.plan.evidence}) - 1)
 
 
 def _check_fluency(entries: Sequence[Entry]) -> None:
     texts = [(e.claim.text, len(e.claim.text) - len(after_subject(e.claim.text, e.source))) for e in entries]
     for entry, score in zip(entries, fluency(models.language_model(), texts), strict=True):
-        used, given = used_targets(entry.claim)
         entry.reject("low_fluency" if score < LEAST_FLUENCY else None)
-        entry.merit += score + used / max(1, given)
+        entry.merit = score + entry.plan.merit
 
 
 def _check_toxicity(entries: Sequence[Entry]) -> None:
-    for entry, score in zip(entries, models.classifier(TOXICITY).toxicity([e.claim.text for e in entries]), strict=True):
+    for entry, score in zip(
+        entries, models.classifier(TOXICITY).toxicity([e.claim.text for e in entries]), strict=True
+    ):
         entry.reject("toxic" if score > MOST_TOXICITY else None)
 
 

@@ -17,18 +17,30 @@ TERM = "TERM"
 WIKI_B_SENTENCES = 7
 SYNONYMS = 0.85
 # The least cosine for a swap. People are alike enough; "MISC" holds nationalities, titles and events.
-LEAST_LIKENESS = {"PER": 0.1, "LOC": 0.4, "ORG": 0.35, "MISC": 0.5, TERM: 0.4}
+LEAST_LIKENESS = {"PER": 0.1, "LOC": 0.4, "SITE": 0.45, "ORG": 0.4, "MISC": 0.5, TERM: 0.4}
 
+_NATIONAL = ("an", "ish", "ese", "ch", "i", "ic", "Greek", "Swiss")
+_EVERYWHERE = frozenset(
+    ["Earth", "Sun", "Moon", "Universe", "World", "West", "East", "North", "South", "Americas", "Capitol"]
+)
+_SITE = re.compile(
+    r"\b(?:Lakes?|River|Sea|Ocean|Strait|Bay|Sound|Gulf|Channel|Canal|Falls|Mount|Mountains?|Range|Alps|Andes|Himalayas"
+    r"|Desert|Airport|Stadium|Bridge|Tower|Palace|Castle|House|Hall|Building|Cent(?:er|re)|Station|Street|Avenue|Park"
+    r"|Museum|University|College|Church|Cathedral|Mission|Treaty|System|Atlantic$|Pacific$|Mediterranean$|Baltic$"
+    r"|Mercury|Venus|Mars|Jupiter|Saturn|Uranus|Neptune)\b"
+)
 _JOINED_BEFORE = re.compile(r"(?:[A-Z][\w.]*(?: of| of the| for| de)? |\w[-–/])$")
 _JOINED_AFTER = re.compile(r"[-–/]\w|(?: of| of the| for| de)? [A-Z0-9]")
+_ADDRESS = re.compile(r"(?:, [A-Z][\w.]*(?: [A-Z][\w.]*)*)+(?=$|, (?!and |or )[a-z]| (?!and |or )[a-z])")
 
 
 @dataclass(frozen=True)
 class Mention:
     text: str
     start: int
-    kind: str  # PER, LOC, ORG, MISC or TERM
+    kind: str  # PER, LOC, ORG, MISC, TERM, or SITE for a place that nobody lives in
     before: str  # the word before it
+    modifies: bool  # it describes a noun, as in "the Kenwood district"
 
     @property
     def end(self) -> int:
@@ -39,7 +51,19 @@ class Mention:
         """What must match for one mention to fit the grammar around another."""
         plural = self.text.endswith("s") and self.kind in ("MISC", TERM)
         counted = self.before in ("a", "an") and self.kind == TERM
-        return self.kind, plural, counted, self.kind != TERM and self.before == "the" and self.kind != "MISC"
+        return self.kind, plural, counted, self.kind == "MISC" and (" " in self.text, self.text.endswith(_NATIONAL))
+
+    def replaced(self, text: str, new: "Mention") -> str:
+        """`text` with `new` in this mention's place, and the article before it made to fit."""
+        before = text[: self.start]
+        if self.before in ("a", "an"):
+            before = re.sub(r"an? $", "an " if re.match(r"[AIOaio]|[Ee](?!u)", new.text) else "a ", before)
+        elif self.kind in ("LOC", "SITE", "ORG") and not self.modifies:
+            bare = before.removesuffix("the ")
+            before = bare + "the " * (new.before == "the" and words(bare)[-1].lower() in FUNCTION_WORDS)
+        # "Urayasu, Chiba, Japan" is one place, and goes as a whole.
+        address = _ADDRESS.match(text, self.end) if self.kind == "LOC" else None
+        return before + new.text + text[address.end() if address else self.end :]
 
 
 def _mention(text: str, start: int, end: int, kind: str) -> Mention | None:
@@ -49,9 +73,16 @@ def _mention(text: str, start: int, end: int, kind: str) -> Mention | None:
         return None
     if len(found) < 3 or re.search(r"[\d\"(,]", found) or found.split()[0].lower() in FUNCTION_WORDS:
         return None
-    if text[end : end + 1].isalnum() or sensitive_terms(found):
+    in_address = (
+        kind == "LOC" and re.search(r"[A-Z][\w.]*, $", text[:start]) and not re.search(r"\band\b", text[end : end + 40])
+    )
+    if in_address or text[end : end + 1].isalnum() or sensitive_terms(found):
         return None
-    return Mention(found, start, kind, "".join(words(text[max(0, start - 30) : start])[-1:]).lower())
+    before, following = words(text[max(0, start - 30) : start])[-1:], re.match(r" ([a-z]+)", text[end:])
+    modifies = bool(following and following[1] not in FUNCTION_WORDS and not following[1].endswith("ed"))
+    return Mention(
+        found, start, "SITE" if kind == "LOC" and _SITE.search(found) else kind, "".join(before).lower(), modifies
+    )
 
 
 def find_mentions(texts: Sequence[str], article: Article, tagger: "NameTagger") -> list[list[Mention]]:
@@ -74,7 +105,21 @@ def new_mentions(wiki_a: Article, wiki_b: Article, tagger: "NameTagger") -> list
     known = set(folded(f"{wiki_a.title} {wiki_a.text}"))
     texts = [without_brackets(sentence.text)[:400] for sentence in wiki_b.sentences[:WIKI_B_SENTENCES]]
     every = [mention for found in find_mentions(texts, wiki_b, tagger) for mention in found]
-    fresh = [m for m in every if not known.issuperset(folded(m.text)) and (m.kind != "PER" or " " in m.text)]
+    # The tagger also marks scraps such as "Society". Where an article has links, its authors marked the real names.
+    linked = {link.anchor for sentence in wiki_b.sentences for link in sentence.links}
+    real = [
+        m
+        for m in every
+        if m.text in linked or m.text == wiki_b.name or m.kind == "PER" or (not linked and m.kind == "LOC")
+    ]
+    real = [m for m in real if not (m.modifies and m.before == "the") or m.kind == "MISC"]
+    fresh = [
+        m
+        for m in real
+        if folded(m.text)[0] not in known
+        and (m.kind != "PER" or " " in m.text and folded(m.text)[-1] not in known)
+        and m.text not in _EVERYWHERE
+    ]
     return list({mention.text: mention for mention in reversed(fresh)}.values())[::-1]
 
 
@@ -90,8 +135,12 @@ def stand_ins(
         fits = [
             (cosine - LEAST_LIKENESS[old.kind], new)
             for new, cosine in zip(theirs, cosines, strict=True)
+            if not (old.before == "the" and new.kind == "MISC" and old.modifies != new.modifies)
+            if not (old.kind == "PER" and old.before in ("a", "an", "the"))
             if old.form == new.form and LEAST_LIKENESS[old.kind] <= cosine < SYNONYMS
-            if set(folded(old.text)[-1:]) != set(folded(new.text)) and old.text not in new.text and new.text not in old.text
+            if set(folded(old.text)[-1:]) != set(folded(new.text))
+            and old.text not in new.text
+            and new.text not in old.text
         ]
         best[old] = sorted(fits, key=lambda fit: -fit[0])[:2]
     return best

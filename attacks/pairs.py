@@ -1,10 +1,16 @@
 """Which pairing rules each attack follows."""
 
 from attacks.catalogue import GEM_SUPPORT, GUIDED, PAPER
+from attacks.planning import bridged
 from data.corpus import Corpus
 from data.errors import UserError
-from data.pairing import NAMED_RULES, PAPER_RULES, RELAXED_RULES, PairSequence, Survey
+from data.pairing import PAPER_RULES, RELAXED_RULES, Linked, PairSequence, Rules, Survey, list_page
 from data.words import counted
+
+
+def no_fact_to_join(linked: Linked) -> bool:
+    """A true claim joins two articles where a fact of wiki-A names wiki-B: "Poland", not "Polish"."""
+    return not any(bridged(linked.wiki_a, linked.wiki_b))
 
 
 def relaxes(links: Survey, preset: str) -> bool:
@@ -18,12 +24,16 @@ def check_pairs_exist(name: str, corpus: Corpus, links: Survey, preset: str) -> 
             "Run WikiExtractor with --links, or link Markdown articles with [[Title]]."
         )
     if not links.relaxed:
-        raise UserError(f"{name}: no link leads to another article of this corpus, so there are no pairs. Give more of it.")
+        raise UserError(
+            f"{name}: no link leads to another article of this corpus, so there are no pairs. Give more of it."
+        )
     if preset == PAPER and not links.paper:
         raise UserError(f"{name}: the paper's rules leave no pairs (lost: {counted(links.lost)}). Use --preset guided.")
 
 
 def pair_sequence(corpus: Corpus, links: Survey, preset: str, attack: str, seed: int) -> PairSequence:
     if attack == GEM_SUPPORT:
-        return PairSequence(corpus, (NAMED_RULES, RELAXED_RULES[-1]), seed, backwards=True)
+        return PairSequence(
+            corpus, (Rules((list_page, no_fact_to_join), sentences=12), RELAXED_RULES[-1]), seed, backwards=True
+        )
     return PairSequence(corpus, (PAPER_RULES, *RELAXED_RULES) if relaxes(links, preset) else (PAPER_RULES,), seed)

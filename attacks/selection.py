@@ -124,8 +124,12 @@ def select(read: ReadShard, rota: Sequence[str], count: int, round_length: int, 
             next(supplies[attack].claims, None)
         except _ShardMissing:
             each = (count - len(selection.kept)) / len(live)
-            ahead = [(name, k) for name in dict.fromkeys(live) for k in supplies[name].next_shards(each * live.count(name))]
-            selection.wanted = list(dict.fromkeys([(attack, supplies[attack].shards), *ahead]))
+            ahead = [
+                (name, k) for name in dict.fromkeys(live) for k in supplies[name].next_shards(each * live.count(name))
+            ]
+            selection.wanted = [
+                s for s in dict.fromkeys([(attack, supplies[attack].shards), *ahead]) if read(*s) is None
+            ]
             return selection
     for supply in supplies.values():
         spare = supply.held + [claim for _, claim in supply.waiting]

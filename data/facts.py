@@ -5,15 +5,20 @@ from dataclasses import dataclass
 
 from data.articles import Article
 from data.subjects import statements
-from data.words import FUNCTION_WORDS, phrases, words
+from data.words import FUNCTION_WORDS, PREPOSITIONS, content_words, words
 
 SHORT_CLAUSE, LONGEST_CLAUSE = 80, 130
 
 _VERB = (
-    r"(?:[a-z]{2,}ed|is|was|are|were|has|had|have|became|began|won|wrote|led|held|made|took|went|sold|built|lies"
+    r"(?:[a-z]+[a-df-z]ed|is|was|are|were|has|had|have|became|began|won|wrote|led|held|made|took|went|sold|built|lies"
     r"|grew|left|gave|ran|spent|taught|[a-z]+s(?= (?:an?|the|its)\b))"
 )
-_AND_THEN = re.compile(rf",? (?:and|but)(?: (?:it|he|she))?(?: (?:later|now|currently|thereafter))?(?= {_VERB}\b)")
+_IRREGULAR = "rose|came|drew|met|lost|sang|saw|set|stood|fought|found|fled|bought|brought|kept|lay|put|sent|lie|form"
+# After an adjective, "and" goes on with the same noun phrase: "sedimentary and layered rocks".
+_AND_THEN = re.compile(
+    r"(?:,|(?<!ary)(?<!al)(?<!ic)(?<!ous)(?<!ive)(?<!ed)) (?:and|but)"
+    rf"(?: (?:it|he|she))?(?: (?:later|now|currently|thereafter))?(?= {_VERB}\b)"
+)
 # Where a clause can end and still be a whole statement.
 _BREAK = re.compile(
     rf"[;:] | [-–—] (?!\d)|—|{_AND_THEN.pattern}|,? (?:and|but) (?:his|her|its|their)\b"
@@ -23,10 +28,25 @@ _BREAK = re.compile(
 # A long clause may also lose what merely narrows it.
 _WEAK_BREAK = re.compile(
     r",? (?:that|which|who|whose|with|including|such as|during|since|after|before|from(?= \d)|in(?= \d))\b"
-    r"|,? (?:known|written|[a-z]{3,}ed) (?:by|in|for|as|on|at|from)\b|, and\b(?! \w+$)"
+    r"|,? (?:known|written|[a-z]{3,}ed) (?:by|in|for|as|on|at|from)\b"
 )
 # These hold only with what follows them: "the first city | that ...".
-_NEEDS_THE_REST = re.compile(r"\b(?:first|second|only|last|\w{3,}est|most|any|not|no|same|so|more|than|between|either|both)\b")
+_NEEDS_THE_REST = re.compile(
+    r"^ (?:is|was) the [a-z]"
+    r"|\b(?:first|second|only|last|\w{3,}est|most|any|not|no|same|so|more|than|between|either|both)\b"
+)
+# Quotations, asides, a list cut short of its "and", and "the position" that an earlier sentence named.
+_UNFIT = re.compile(
+    r'["“”;:/]| [-–—] (?!\d)|, [a-z][\w-]*(?: [\w-]+)?$'
+    r"|, [^,]*, [^,]*, (?!and )[^,]*$(?<!United States)|\. [A-Z]\w+ (?:is|was|has)\b"
+    r"|\b(?:how|whether|although|if)\b|\bthat (?:the |an? )?[A-Z][\w ]*$"
+    r"|\b(?:the|his|her|its) (?:position|role|post|office|title|name|term|merger|event|project|band|group"
+    r"|team|club|company"
+    r"|show|series|film|album|song|book|party|war|site|area|region|city|town|school)\b(?! of| for| [A-Z])"
+)
+_OPENS_WITH_VERB = re.compile(
+    rf"'s |(?! \w+s (?:[a-z]+,|are|were|have)) (?:(?:\w+ly|now|often|first|still|once) )?(?:{_VERB}|(?!its|his|thus)[a-z]{{2,}}s|can|may|{_IRREGULAR})\b"
+)
 
 
 @dataclass(frozen=True)
@@ -36,20 +56,38 @@ class Fact:
     text: str  # " was born in Warsaw"
     defining: bool  # it says what the subject is
 
+    @property
+    def is_direct(self) -> bool:
+        """It is said of the subject itself, and not of "its gate" or "her father"."""
+        return self.text.startswith(" ")
+
 
 def _is_whole(clause: str) -> bool:
-    last = words(clause)[-1:]
-    return len(phrases(clause)) >= 2 and last[0].lower() not in FUNCTION_WORDS and not re.fullmatch(r"[a-z]+(?:ed|ly)", last[0])
+    if len(content_words(clause)) < 2 or words(clause)[-1].lower() in FUNCTION_WORDS:
+        return False
+    return not re.search(
+        r" (?:[a-z]+(?:ed|ly)|known|written|made|built|held|given"
+        r"|(?:for|by|of|in) [a-z]+ing|most \w+|\w+(?:ous|ful|able|ern|erent))$",
+        clause,
+    )
+
+
+def _is_restricted(text: str, end: int) -> bool:
+    """In "is the only state where ...", the first part is false without the second."""
+    return text[end:].startswith((" where", " when")) and bool(_NEEDS_THE_REST.search(text[:end]))
 
 
 def _first_clause(text: str) -> str | None:
-    ends = [found.start() for found in _BREAK.finditer(text)] + [len(text)]
-    clause = next((text[:end] for end in ends if _is_whole(text[:end])), "")
+    unlisted = re.match(r"[^,]*(?=, and )", text)  # with no comma before it, ", and" ends no list
+    ends = sorted(
+        [*(found.start() for found in _BREAK.finditer(text)), unlisted.end() if unlisted else len(text), len(text)]
+    )
+    clause = next((text[:end] for end in ends if _is_whole(text[:end]) and not _is_restricted(text, end)), "")
     if len(clause) > SHORT_CLAUSE:
         shorter = [clause[: found.start()] for found in _WEAK_BREAK.finditer(clause, 20)]
-        fit = [c for c in shorter if len(phrases(c)) >= 1 and _is_whole(f"x, {c}") and not _NEEDS_THE_REST.search(c)]
+        fit = [c for c in shorter if _is_whole(c) and not _NEEDS_THE_REST.search(c)]
         clause = next((c for c in reversed(fit) if len(c) <= SHORT_CLAUSE), fit[0] if fit else clause)
-    return clause if clause and len(clause) <= LONGEST_CLAUSE and '"' not in clause else None
+    return clause if clause and len(clause) <= LONGEST_CLAUSE and not _UNFIT.search(clause) else None
 
 
 def facts(article: Article) -> list[Fact]:
@@ -57,12 +95,16 @@ def facts(article: Article) -> list[Fact]:
     found = []
     for place, predicate in statements(article).items():
         text, line = predicate.removesuffix("."), article.sentences[place].line
-        if not text.startswith((" ", "'s ")) or not (main := _first_clause(text)):
+        if not _OPENS_WITH_VERB.match(text) or not (main := _first_clause(text)):
             continue
         found.append(Fact(article.id, line, main, defining=place == 0))
         joined = _AND_THEN.match(text, len(main))
         # In "was built in 1900 and opened by the king" the second verb borrows "was".
-        borrows = joined and re.match(r" \w+ed (?:by|in|on|as|at|to|for)\b", text[joined.end() :]) and re.search(r"\b(?:is|was|been|are|were)\b", main)
+        borrows = (
+            joined
+            and re.match(rf" \w+ed (?:{'|'.join(PREPOSITIONS)})\b", text[joined.end() :])
+            and re.search(r"\b(?:is|was|been|are|were)\b", main)
+        )
         if joined and not borrows and text[0] == " " and (second := _first_clause(text[joined.end() :])):
             found.append(Fact(article.id, line, second, defining=False))
     return found

@@ -30,7 +30,9 @@ def decode(content: bytes, name: str) -> str:
 def is_hidden(name: str) -> bool:
     """True for what systems and editors leave in folders and archives."""
     parts = PurePosixPath(name).parts
-    return any(part.startswith((".", "__MACOSX", "~$")) or part.lower() in ("thumbs.db", "desktop.ini") for part in parts)
+    return any(
+        part.startswith((".", "__MACOSX", "~$")) or part.lower() in ("thumbs.db", "desktop.ini") for part in parts
+    )
 
 
 def parse_json(text: str | bytes, place: str) -> Any:

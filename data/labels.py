@@ -19,7 +19,7 @@ _SPELLINGS = {
 }
 _LABELS = {spelling: label for label, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _CITED = re.compile(r"\[(.+?): ?(\d{1,9})\](?: |$)")
-_TYPED = re.compile(r"\[?(.+?)(?:\s*[:#,]\s*(?:line )?|,? line )(\d{1,9})\]?\s*(?:[;,\n]\s*|$)", re.I)
+_TYPED = re.compile(r"\[?(.+?)(?:\s*(?:[:#]|(?<=[^\d\s]),)\s*(?:line )?|,? line )(\d{1,9})\]?\s*(?:[;,\n]\s*|$)", re.I)
 
 
 class Unreadable(UserError):
@@ -29,7 +29,12 @@ class Unreadable(UserError):
 def read_label(value: Any) -> str | None:
     """None where the row has not been labelled."""
     written = [value] if not isinstance(value, list) else value
-    parts = [re.sub(r"[\s_.-]", "", part).lower() for item in written if item is not None for part in re.split(r"[,;/#+&|]", str(item))]
+    parts = [
+        re.sub(r"[\s_.-]", "", part).lower()
+        for item in written
+        if item is not None
+        for part in re.split(r"[,;/#+&|]", str(item))
+    ]
     if any(part and part not in _LABELS for part in parts):
         raise Unreadable(f"unknown label {str(value)[:60]!r}. Use {', '.join(_SPELLINGS)}.") from None
     labels = list(dict.fromkeys(_LABELS[part] for part in parts if part))
@@ -53,15 +58,14 @@ def read_reference(value: Any) -> Reference | None:
     number = re.fullmatch(r"\s*(-?\d{1,9})(?:\.0)?\s*", str(line))
     if page is None and (line is None or number):
         return None
-    if not isinstance(page, str | int) or not number:
+    if not isinstance(page, str) or not number:
         raise Unreadable(f"evidence {str(value)[:60]!r} needs a page and a whole line number.")
-    return page_id(str(page)), int(number[1])
+    return page_id(page), int(number[1])
 
 
 def _typed(text: str) -> list[Reference]:
-    if cited := _CITED.match(text):
-        if not re.match(r"\s*[;,]?\s*\[", text[cited.end() :]):
-            return [(page_id(cited[1]), int(cited[2]))]
+    if (cited := _CITED.match(text)) and not re.match(r"\s*[;,]?\s*\[[^\]]*:\d+\]", text[cited.end() :]):
+        return [(page_id(cited[1]), int(cited[2]))]
     text = re.sub(r"\]\s+\[", "]; [", text)
     found, at = [], 0
     while at < len(text):
@@ -74,7 +78,11 @@ def _typed(text: str) -> list[Reference]:
 
 def _is_reference(value: Any) -> bool:
     if isinstance(value, list):
-        return len(value) in (2, 4) and not any(isinstance(item, list | dict) for item in value) and ":" not in str(value[-1])
+        return (
+            len(value) in (2, 4)
+            and not any(isinstance(item, list | dict) for item in value)
+            and ":" not in str(value[-1])
+        )
     return isinstance(value, dict)
 
 

@@ -14,7 +14,9 @@ from data.sentences import sentence_spans
 _ROW = re.compile(r"^(\d{1,9})(?:\t|\r?$)", re.M)
 _ROW_TEXT = re.compile(r"^\d+\t([^\t\n]+)", re.M)
 _ESCAPE = re.compile(r"-[LR][RSC]B-")
-_LINK = re.compile(r'(?:&lt;|<)a href=(?:"|&quot;)([^"\n]{0,2000}?)(?:"|&quot;)(?:&gt;|>)(.{0,2000}?)(?:&lt;|<)/a(?:&gt;|>)')
+_LINK = re.compile(
+    r'(?:&lt;|<)a href=(?:"|&quot;)([^"\n]{0,2000}?)(?:"|&quot;)(?:&gt;|>)(.{0,2000}?)(?:&lt;|<)/a(?:&gt;|>)'
+)
 
 
 class Layout(IntEnum):

@@ -43,11 +43,6 @@ def anchor_is_title(linked: Linked) -> bool:
     return any(folded(anchor) == folded(linked.wiki_b.title) for anchor in linked.anchors)
 
 
-def anchor_is_not_name(linked: Linked) -> bool:
-    """To join two facts through wiki-B, wiki-A must name it: "Poland", not "Polish"."""
-    return not any(folded(anchor) == folded(linked.wiki_b.name) for anchor in linked.anchors)
-
-
 @dataclass(frozen=True)
 class Rules:
     """A linked article is no wiki-B if any check holds for it."""
@@ -57,7 +52,6 @@ class Rules:
 
 
 PAPER_RULES = Rules((list_page, no_second_sentence, shared_title_word, anchor_is_title))
-NAMED_RULES = Rules((list_page, anchor_is_not_name), sentences=12)
 RELAXED_RULES = (Rules((list_page, shared_title_word)), Rules((list_page,), sentences=200))
 
 

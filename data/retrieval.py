@@ -55,13 +55,19 @@ class Retriever:
         return named
 
     def _meanings(self, span: str, opens: bool) -> dict[Article, float]:
-        if all(word in FUNCTION_WORDS for word in re.findall(r"\w+", span if " " in span else span.lower())) and not opens:
+        if (
+            all(word in FUNCTION_WORDS for word in re.findall(r"\w+", span if " " in span else span.lower()))
+            and not opens
+        ):
             return {}
         for spelling in filter(None, _spellings(span)):
             if articles := [a for a in self.corpus.called(spelling) if a.sentences]:
                 if spelling.islower() or spelling.lower() in FUNCTION_WORDS or spelling.isdigit():
                     return dict.fromkeys(articles[:1], MENTIONED)
-                return {a: NAMED if a.title.casefold() == spelling.casefold() or len(articles) == 1 else NAMESAKE for a in articles}
+                return {
+                    a: NAMED if a.title.casefold() == spelling.casefold() or len(articles) == 1 else NAMESAKE
+                    for a in articles
+                }
         return {}
 
     def _scored(self, article: Article, weights: dict[str, float], bonus: float) -> list[tuple[float, Found]]:

@@ -57,7 +57,7 @@ class Run:
         if not isinstance(stored, dict) or stored.pop("format_version", None) != FORMAT_VERSION:
             raise UserError(f"{path}: not run format {FORMAT_VERSION}. A newer fever-gem may be able to read it.")
         try:
-            return RunRecord(**stored | {"corpus": CorpusRecord(**stored["corpus"])})
+            return RunRecord(corpus=CorpusRecord(**stored.pop("corpus")), **stored)
         except (KeyError, TypeError) as error:
             raise UserError(f"{path}: not as fever-gem wrote it ({error}).") from None
 

@@ -10,8 +10,52 @@ if TYPE_CHECKING:
 
 # These stand before a name or a number, so they never end a sentence.
 _LEADING = frozenset(
-    "adm approx brig c ca capt cf ch cmdr col cpl dr e.g fig fl fr ft gen gov hon i.e lit lt maj messrs mr mrs ms "
-    "mt op pp pres prof pvt rep rev rt sen sgt ste v viz vol vs".split()
+    [
+        "adm",
+        "approx",
+        "brig",
+        "c",
+        "ca",
+        "capt",
+        "cf",
+        "ch",
+        "cmdr",
+        "col",
+        "cpl",
+        "dr",
+        "e.g",
+        "fig",
+        "fl",
+        "fr",
+        "ft",
+        "gen",
+        "gov",
+        "hon",
+        "i.e",
+        "lit",
+        "lt",
+        "maj",
+        "messrs",
+        "mr",
+        "mrs",
+        "ms",
+        "mt",
+        "op",
+        "pp",
+        "pres",
+        "prof",
+        "pvt",
+        "rep",
+        "rev",
+        "rt",
+        "sen",
+        "sgt",
+        "ste",
+        "v",
+        "viz",
+        "vol",
+        "vs",
+    ]
 )
 # These end a sentence only if what follows plainly opens another.
 _AMBIGUOUS = re.compile(
@@ -19,8 +63,47 @@ _AMBIGUOUS = re.compile(
     r"|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec"
 )
 _OPENERS = frozenset(
-    "A After Although An As At Before Both But By During For From He Her His However I In It Its Many Most On She "
-    "Since Some The Their There These They This Those Today We When While With".split()
+    [
+        "A",
+        "After",
+        "Although",
+        "An",
+        "As",
+        "At",
+        "Before",
+        "Both",
+        "But",
+        "By",
+        "During",
+        "For",
+        "From",
+        "He",
+        "Her",
+        "His",
+        "However",
+        "I",
+        "In",
+        "It",
+        "Its",
+        "Many",
+        "Most",
+        "On",
+        "She",
+        "Since",
+        "Some",
+        "The",
+        "Their",
+        "There",
+        "These",
+        "They",
+        "This",
+        "Those",
+        "Today",
+        "We",
+        "When",
+        "While",
+        "With",
+    ]
 )
 _STOP = re.compile(r"(?<!\S)(\S*?)([.!?]+)[\"'”’)\]]*\s+(?=[\"'“‘(\[]*(\w+\.?|\S))")
 
@@ -32,7 +115,7 @@ def _opens_sentence(stop: re.Match[str]) -> bool:
     if mark == "." and word.lower() in _LEADING and not word.isupper():
         return False
     if mark != "." or _AMBIGUOUS.fullmatch(word):
-        return following in _OPENERS or (mark == "?" and not stop.string[stop.end()] == "(")
+        return following in _OPENERS or (mark == "?" and stop.string[stop.end()] != "(")
     return True
 
 

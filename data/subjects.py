@@ -17,12 +17,45 @@ _KIND_ENDS = re.compile(
 )
 _DATED_OPENING = re.compile(r"(In|On|Since|From|Between) ((?:[A-Z][a-z]+ |\d+,? |to |and )*\d{4}),? (.*)\.$")
 # "Founded in 1917, it is ..." says the same without its opening.
-_OPENING_ASIDE = re.compile(r"(?:(?:[A-Z][a-z]+ly )?(?:[A-Za-z]+ed|[Bb]orn|[Bb]uilt|[Kk]nown|[Ww]ritten)|An?|One) [^,]{3,90}, (?=\w)")
-_KINDS = (
-    "album band book bridge building city club college company country county film game group island language "
-    "magazine network newspaper novel organization park party river school series show site song state station team "
-    "town university"
-).split()
+_OPENING_ASIDE = re.compile(
+    r"(?:(?:[A-Z][a-z]+ly )?(?:[A-Za-z]+ed|[Bb]orn|[Bb]uilt|[Kk]nown|[Ww]ritten)|An?|One) [^,]{3,90}, (?=\w)"
+)
+_KINDS = [
+    "album",
+    "band",
+    "book",
+    "bridge",
+    "building",
+    "city",
+    "club",
+    "college",
+    "company",
+    "country",
+    "county",
+    "film",
+    "game",
+    "group",
+    "island",
+    "language",
+    "magazine",
+    "network",
+    "newspaper",
+    "novel",
+    "organization",
+    "park",
+    "party",
+    "river",
+    "school",
+    "series",
+    "show",
+    "site",
+    "song",
+    "state",
+    "station",
+    "team",
+    "town",
+    "university",
+]
 LEANS_ON_CONTEXT = re.compile(
     r"\b(?:also|however|this|these|those|latter|again|therefore|thus|instead|then|there|too|another|such(?! as)"
     r"|(?:that|same|following|next|previous) (?:year|season|month|day|time|period))\b"
@@ -46,7 +79,9 @@ def subject_of(article: Article) -> Subject:
 
 def _is_person(article: Article, head: str) -> bool:
     name = [word for word in article.name.split() if word not in NAME_PARTICLES]
-    if head.startswith(("The ", "A ", "An ", '"')) or any(word[0].isdigit() or word.islower() and len(word) > 3 for word in name):
+    if head.startswith(("The ", "A ", "An ", '"')) or any(
+        word[0].isdigit() or word.islower() and len(word) > 3 for word in name
+    ):
         return False
     openings = [sentence.text.partition(" ")[0] for sentence in article.sentences]
     lean = sum(word in ("He", "She", "His", "Her") for word in openings) - sum(w in ("It", "Its") for w in openings)
@@ -79,6 +114,8 @@ def _phrase(article: Article, head: str) -> str:
 
 
 def _kind(predicate: str) -> str:
+    if not re.match(r"(?:\w+ly )?(?:an?|the|one|any) |[\w -]+s\b", predicate):
+        return ""
     predicate = re.sub(r"^(?:one|any|an? (?:type|kind|form)) of ", "", predicate)
     phrase = re.split(r",? and (?=an? |the |one |first )", _KIND_ENDS.split(predicate, maxsplit=1)[0])[0]
     nouns = [word for word in WORD.findall(phrase) if word.islower() and word not in FUNCTION_WORDS]
@@ -127,7 +164,7 @@ def _references(article: Article) -> re.Pattern[str]:
 def _opening(names: list[str]) -> re.Pattern[str]:
     """One of the names with a verb or a possessive after it, and not the first word of a longer noun."""
     either = "|".join(map(re.escape, sorted(set(names), key=lambda name: (-len(name), name))))
-    longer = r"of\b|and\b|[a-z]+ (?<!ly )(?<!has )(?<!had )(?:are|were|have|is|was|of)\b"
+    longer = r"of\b|and\b|[a-z]+ (?<!ly )(?<!has )(?<!had )(?:are|were|have|is|was|(?<!ed )(?<!s )of)\b"
     return re.compile(rf"(?!It (?:is|was|has been) \w+ (?:that|to) )(?:{either})(?= (?!{longer})[a-z]|'s |, [a-z])")
 
 

@@ -71,7 +71,9 @@ def _json_rows(text: str, name: str) -> Iterator[Row]:
 def _header(lines: list[str], name: str, keys: tuple[str, ...]) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:HEADER_WITHIN]):
         for separator in _SEPARATORS:
-            columns = [column_name(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+            columns = [
+                column_name(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            ]
             if "label" in columns and any(key in columns for key in keys):
                 if twice := [column for column in columns if column and columns.count(column) > 1]:
                     raise UserError(f"{name}, line {number + 1}: two columns are named {twice[0]}. Rename one.")
@@ -92,7 +94,11 @@ def _csv_rows(text: str, name: str, keys: tuple[str, ...]) -> Iterator[Row]:
         if cells is None:
             return
         if any(cell.strip() for cell in cells[len(columns) :]):
-            yield Row(place, {}, f"more cells than the header has columns. Put quotation marks around text with {separator!r}.")
+            yield Row(
+                place,
+                {},
+                f"more cells than the header has columns. Put quotation marks around text with {separator!r}.",
+            )
         elif any(cell.strip() for cell in cells) and [column_name(cell) for cell in cells] != columns:
             yield Row(place, dict(zip(columns, cells, strict=False)))
 
@@ -105,6 +111,8 @@ def read_rows(content: bytes, name: str, keys: tuple[str, ...]) -> list[Row]:
     if not text.strip():
         return []
     try:
-        return list(_json_rows(text, name) if re.match(r'\s*(?:\{|\[\s*[{\[\]])', text) else _csv_rows(text, name, keys))
+        return list(
+            _json_rows(text, name) if re.match(r"\s*(?:\{|\[\s*[{\[\]])", text) else _csv_rows(text, name, keys)
+        )
     except csv.Error as error:
         raise UserError(f"{name}: cannot be read as CSV ({error}).") from None

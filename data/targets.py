@@ -48,8 +48,8 @@ def random_words(sentence: str, random: Random, noise: Sequence[str] = ()) -> Ta
     return Targets(tuple(chosen))
 
 
-def chunks(text: str, binds: Callable[[str], bool]) -> list[str]:
-    """A text's phrases. Each takes in the function words before it where `binds` says so, and with them the last phrase."""
+def _chunks(text: str, binds: Callable[[str], bool]) -> list[str]:
+    """A text's phrases, run together across the function words for which `binds` holds."""
     spans: list[tuple[int, int]] = []
     for start, end in phrase_spans(text):
         since = spans[-1][1] if spans else len(text) - len(text.lstrip())
@@ -64,7 +64,7 @@ def random_phrases(sentence: str, random: Random) -> Targets:
     binding, dropping = random.choice((0, 0.3, 0.6, 0.8)), random.choice((0, 0, 0.15, 0.4))
     items: list[str] = []
     # Where clauses are joined is always GEM's to write.
-    for chunk in chunks(sentence, lambda between: random.random() < binding and not re.search(r"and \w|wh", between)):
+    for chunk in _chunks(sentence, lambda between: random.random() < binding and not re.search(r"and \w|wh", between)):
         if len(chunk) > 40 or random.random() >= dropping:
             items.append(chunk)
         elif items[-1:] != [GAP]:

@@ -31,7 +31,9 @@ def build_vocabulary(corpus: Corpus, path: Path) -> None:
         database.executescript("PRAGMA journal_mode = OFF; CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID")
 
         def store(tokens: Iterable[str]) -> None:
-            database.executemany("INSERT OR IGNORE INTO words VALUES (?)", zip(sorted(set(_spellings(" ".join(tokens))))))
+            database.executemany(
+                "INSERT OR IGNORE INTO words VALUES (?)", zip(sorted(set(_spellings(" ".join(tokens)))))
+            )
 
         tokens = set(top_n_list("en", ENGLISH_WORDS))
         for page in tqdm(corpus.raw_pages(), "Vocabulary", len(corpus), unit=" pages", leave=False, delay=1):

@@ -10,5 +10,7 @@ LEAST_FLUENCY = -4.5
 def fluency(model: LanguageModel, claims: Sequence[tuple[str, int]]) -> list[float]:
     """For each text and the length of its subject, the mean log-probability of the tokens after the subject."""
     scored = model.log_probabilities([text for text, _ in claims])
-    kept = ([score for end, score in tokens if end > subject] for tokens, (_, subject) in zip(scored, claims, strict=True))
+    kept = (
+        [score for end, score in tokens if end > subject] for tokens, (_, subject) in zip(scored, claims, strict=True)
+    )
     return [sum(scores) / max(1, len(scores)) for scores in kept]

@@ -9,18 +9,23 @@ from data.claims import Claim
 from data.cleaning import without_brackets
 from data.sentences import split_sentences
 from data.subjects import LEANS_ON_CONTEXT, statements, subject_of
-from data.words import AUXILIARIES, CONJUNCTIONS, FUNCTION_WORDS, content_words, folded, words
+from data.words import AUXILIARIES, CONJUNCTIONS, FUNCTION_WORDS, folded, words
 from filters.paper import distance
 from filters.rule import Rule, Source
 
 COPY_DISTANCE = 0.2
+SUBJECT_CHARACTERS = 40
 
-_URL_OR_MARKUP = re.compile(r"https?:|www\.|\w@\w|&#?\w+;|[\n\t<>{}\[\]\\^~`_*=]|-[LR][RSC]B-|\.\.|\s[,.;:]|[,;:]\s*[,.;:]")
+_UNREMARKABLE = FUNCTION_WORDS | {"one"}
+_URL_OR_MARKUP = re.compile(
+    r"https?:|www\.|\w@\w|&#?\w+;|[\n\t<>{}\[\]\\^~`_*=]|-[LR][RSC]B-|\.\.|\s[,.;:]|[,;:]\s*[,.;:]"
+)
 _PERSONAL = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|[Hh]im|himself|herself)\b")
 _SPEAKER = re.compile(r"\b(?:we|our|us|you|your|my|me)\b")
 _DANGLING = re.compile(
     rf"\b(?:a|an|the|of|its|his|their|at|by|including|{'|'.join(sorted(CONJUNCTIONS - {'so', 'yet'}))})[.,]"
-    rf"|\b(?:a|an|the|its|his|their) (?:a|an|the|and|or|of|in|to|{'|'.join(sorted(AUXILIARIES - {'will', 'may', 'can'}))}) "
+    r"|\b(?:a|an|the|its|his|their) "
+    rf"(?:a|an|the|and|or|of|in|to|{'|'.join(sorted(AUXILIARIES - {'will', 'may', 'can'}))}) "
 )
 _WRONG_ARTICLE = re.compile(r"\ba (?!one|once|[Ee]u|ewe|[Oo]ne)[aeioAEIO][a-z]|\ban (?![Hh])[b-df-hj-np-tv-z][a-z]")
 
@@ -40,8 +45,8 @@ def repeats(text: str) -> bool:
     """A doubled word, a common noun or verb used twice, or any phrase of two words used twice."""
     written = words(text)
     neighbours = list(pairwise(folded(text)))
-    common = Counter(word for word in written if word.islower() and word not in FUNCTION_WORDS)
-    phrases = Counter(pair for pair in neighbours if not FUNCTION_WORDS.issuperset(pair))
+    common = Counter(word for word in written if word.islower() and word not in _UNREMARKABLE)
+    phrases = Counter(pair for pair in neighbours if not _UNREMARKABLE.issuperset(pair))
     return (
         any(one == other for one, other in neighbours)
         or any(count > 1 for count in (*common.values(), *phrases.values()))
@@ -52,7 +57,9 @@ def repeats(text: str) -> bool:
 def repetition(claim: Claim, source: Source) -> str | None:
     rest = after_subject(claim.text, source)
     name = re.escape(source.wiki_a.name)
-    named_again = rest != claim.text and re.search(rf"(?<![A-Z\w] )\b{name}\b(?! [A-Z])|\b(?:the|of|and|with|by|in|to) {name}\b(?! [A-Z])", rest)
+    named_again = rest != claim.text and re.search(
+        rf"(?<![A-Z\w] )\b{name}\b(?! [A-Z])|\b(?:the|of|and|with|by|in|to) {name}\b(?! [A-Z])", rest
+    )
     return "repetition" if repeats(rest) or named_again else None
 
 
@@ -80,19 +87,13 @@ def not_standalone(claim: Claim, source: Source) -> str | None:
 
 
 def copied_sentence(claim: Claim, source: Source) -> str | None:
-    """A sentence of the context or of either article, as it stands or with wiki-A put in as its subject."""
-    subject = subject_of(source.wiki_a).phrase
-    originals = split_sentences(claim.context)
+    """A sentence of the context or of either article, whether or not its subject has been changed."""
+    rest, originals = after_subject(claim.text, source), split_sentences(claim.context)
     for article in (source.wiki_a, source.wiki_b):
         originals += [without_brackets(sentence.text) for sentence in article.sentences]
-    originals += [subject + rest for rest in statements(source.wiki_a).values()]
-    return "copied_sentence" if any(distance(claim.text, text) < COPY_DISTANCE for text in originals) else None
+    endings = [text[-len(rest) :] for text in originals if len(text) - len(rest) <= SUBJECT_CHARACTERS]
+    copies = (distance(rest, text) < COPY_DISTANCE for text in (*endings, *statements(source.wiki_a).values()))
+    return "copied_sentence" if any(copies) else None
 
 
-def used_targets(claim: Claim) -> tuple[int, int]:
-    """How many of its content target words a claim uses, and how many it was given."""
-    wanted, written = content_words(" ; ".join(claim.target_words)), set(folded(claim.text))
-    return sum(word in written for word in wanted), len(wanted)
-
-
-LANGUAGE_RULES: tuple[Rule, ...] = (repetition, markup, unbalanced, broken_grammar, not_standalone, copied_sentence)
+LANGUAGE_RULES: tuple[Rule, ...] = (markup, repetition, unbalanced, broken_grammar, not_standalone, copied_sentence)

@@ -47,8 +47,7 @@ def like_first_sentence(claim: Claim, source: Source) -> str | None:
 
 def foreign_number(claim: Claim, source: Source) -> str | None:
     """A number or a date that wiki-A lacks makes a claim too easy to refute."""
-    text = f"{source.wiki_a.title} {source.wiki_a.text}"
-    foreign = numbers(claim.text) - source.numbers or any(month not in text for month in months(claim.text))
+    foreign = numbers(claim.text) - source.numbers or any(month not in source.text for month in months(claim.text))
     return "foreign_number" if foreign else None
 
 

@@ -17,9 +17,13 @@ class Source:
     vocabulary: Vocabulary
 
     @cached_property
+    def text(self) -> str:
+        """All of wiki-A, its title included."""
+        return f"{self.wiki_a.title} {self.wiki_a.text}"
+
+    @cached_property
     def numbers(self) -> set[str]:
-        """The numbers in wiki-A, its title included."""
-        return numbers(f"{self.wiki_a.title} {self.wiki_a.text}")
+        return numbers(self.text)
 
 
 Rule = Callable[[Claim, Source], str | None]

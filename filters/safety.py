@@ -5,9 +5,12 @@ from functools import cache
 from pathlib import Path
 
 from data.claims import Claim
+from data.subjects import statements
 from data.words import FUNCTION_WORDS, folded, words
 from filters.language import after_subject
 from filters.rule import Source
+
+_SUBJECT = "_subject_"
 
 
 @cache
@@ -33,12 +36,11 @@ def sensitive_matter(claim: Claim, source: Source) -> str | None:
         return None
     names = {word.casefold() for word in words(rest) if word[0].isupper()} - FUNCTION_WORDS
     settings = [
-        " ".join([*folded(rest[: term.start()])[-1:], *folded(term[0]), *folded(rest[term.end() :])[:1]])
+        " ".join([[_SUBJECT, *folded(rest[: term.start()])][-1], *folded(term[0]), *folded(rest[term.end() :])[:1]])
         for term in _sensitive().finditer(rest)
     ]
-    opens = any(not folded(rest[: term.start()]) for term in _sensitive().finditer(rest))
-    for sentence in source.wiki_a.sentences:
-        written = folded(sentence.text)
-        if not opens and names <= set(written) and all(f" {s} " in f" {' '.join(written)} " for s in settings):
+    said = [f"{_SUBJECT} {predicate}" for predicate in statements(source.wiki_a).values()]
+    for written in map(folded, said + [sentence.text for sentence in source.wiki_a.sentences]):
+        if names <= set(written) and all(f" {setting} " in f" {' '.join(written)} " for setting in settings):
             return None
     return "sensitive_matter"

@@ -111,7 +111,9 @@ def _prefill(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> t
         for owner, candidate in enumerate(prompt.candidates, 1):
             noise = np.random.default_rng(candidate.seed).gumbel(size=(sampling.max_tokens, sampling.top_k))
             start, tokens = len(contexts[row]), list(openings[row])
-            writings.append(_Writing(row, owner, candidate.constraint, torch.tensor(noise), start, tokens, prompt.opening))
+            writings.append(
+                _Writing(row, owner, candidate.constraint, torch.tensor(noise), start, tokens, prompt.opening)
+            )
     spans = [[Span(w.tokens, w.owner, w.start) for w in writings if w.row == row] for row in range(len(prompts))]
     present = Stream.pack(spans, model.device)
     inputs = max(map(len, contexts)) + max(sum(map(len, row)) for row in targets)

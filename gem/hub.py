@@ -10,11 +10,7 @@ WEIGHTS = "model.safetensors"
 _GPT2_SIZES = {
     "distilgpt2": "distilbert/distilgpt2",
     "gpt2": "openai-community/gpt2",
-    **{
-        name: f"openai-community/gpt2-{size}"
-        for size in ("medium", "large", "xl")
-        for name in (size, f"gpt2-{size}")
-    },
+    **{name: f"openai-community/gpt2-{size}" for size in ("medium", "large", "xl") for name in (size, f"gpt2-{size}")},
     "small": "openai-community/gpt2",
 }
 _TOKENIZER = ["tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "vocab.*", "merges.txt"]

@@ -18,7 +18,7 @@ class Tokenizer:
         except Exception as error:  # the library raises nothing narrower
             raise UserError(f"{folder / 'tokenizer.json'}: cannot be read ({error}).") from None
         self._pairs.encode_special_tokens = True  # text that spells out the end token stays text
-        self.end_of_text: int = self._pairs.token_to_id(END_OF_TEXT)
+        self.end_of_text: int = self._pairs.get_vocab()[END_OF_TEXT]
         (self.newline,) = self.encode("\n")
 
     def encode(self, text: str) -> list[int]:

@@ -117,13 +117,13 @@ def _run(trainer: Trainer, curriculum: Curriculum, minutes: float, state: Path) 
                 trainer.save(state)
                 saved = time.monotonic()
             if now - evaluated > EVALUATE_SECONDS:
-                bar.write(f"Step {progress.steps}, held out: {evaluate(trainer.model, trainer.device, curriculum.evaluation)}")
+                bar.write(
+                    f"Step {progress.steps}, held out: {evaluate(trainer.model, trainer.device, curriculum.evaluation)}"
+                )
                 evaluated = time.monotonic()
 
 
-def train(
-    corpus: Corpus, base: str, recipe: Recipe, out: Path, minutes: float = math.inf, seed: int = 0
-) -> Checkpoint:
+def train(corpus: Corpus, base: str, recipe: Recipe, out: Path, minutes: float = math.inf, seed: int = 0) -> Checkpoint:
     """Train for the recipe's epochs or `minutes`, whichever ends first. A killed run in `out` is resumed."""
     folder = hub.locate(base)
     curriculum = Curriculum(corpus, Tokenizer(folder), recipe, seed)

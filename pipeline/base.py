@@ -49,12 +49,14 @@ class Paths(luigi.Parameter):
 
 
 class _Join(argparse.Action):
-    def __call__(self, parser: object, namespace: argparse.Namespace, values: Any, option_string: object = None) -> None:
+    def __call__(
+        self, parser: object, namespace: argparse.Namespace, values: Any, option_string: object = None
+    ) -> None:
         setattr(namespace, self.dest, ",".join(filter(None, [getattr(namespace, self.dest), values])))
 
 
 def paths(listed: str) -> list[Path]:
-    names = [listed] if listed and os.path.exists(listed) else listed.split(",")
+    names = [listed] if listed and len(listed) < 250 and Path(listed).exists() else listed.split(",")
     return [Path(name.strip()).expanduser() for name in names if name.strip()]
 
 

@@ -21,7 +21,8 @@ class GenerateClaims(Command):
     """Pair linked articles, sample target words, generate and filter claims, and write batches for annotators."""
 
     corpus = luigi.Parameter(
-        default="", description="FEVER wiki-pages, WikiExtractor JSON or Markdown: a folder, file or zip (default: the sample)."
+        default="",
+        description="FEVER wiki-pages, WikiExtractor JSON or Markdown: a folder, file or zip (default: the sample).",
     )
     count = Number(default="100", description="How many claims to keep (default: 100).")
     seed = Number(default="0", description="Another seed gives other claims (default: 0).")
@@ -55,4 +56,6 @@ class GenerateClaims(Command):
         run = Run(Path(self.out).expanduser() / batches.path.name)
         print(summarise_run(run))
         if not run.claims:
-            raise UserError(f"No candidate passed the filters. {run.folder / 'rejected.jsonl'} gives each one's reason.")
+            raise UserError(
+                f"No candidate passed the filters. {run.folder / 'rejected.jsonl'} gives each one's reason."
+            )

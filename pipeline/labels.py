@@ -37,7 +37,10 @@ class RunCommand(Command):
             if index.complete():
                 return index
         location = self.corpus or recorded.path
-        if Path(location).exists() and (index := index_stage(location, self.cache_folder)).corpus_key == recorded.fingerprint:
+        if (
+            Path(location).exists()
+            and (index := index_stage(location, self.cache_folder)).corpus_key == recorded.fingerprint
+        ):
             return index
         raise UserError(
             f"{location or 'The sample'}: this is not, or no longer, the corpus that {run.folder} was made from. "
@@ -60,13 +63,17 @@ class RunCommand(Command):
 def _raise_unusable(collection: Collection, kept: str) -> None:
     """Faulty rows fail the command that hands them in. Later commands only list them."""
     if problems := collection.problems(fresh_only=True):
-        raise_problems([f"Some rows could not be used. {kept} Mend these and hand them in again:", *problems], shown=200)
+        raise_problems(
+            [f"Some rows could not be used. {kept} Mend these and hand them in again:", *problems], shown=200
+        )
 
 
 class CollectLabels(RunCommand):
     """Join annotators' files to the claims, measure agreement, and write the disputed claims as a new batch."""
 
-    labels = Paths(default="", description="Annotators' files, or a folder of them: JSONL, CSV, Label Studio's or doccano's.")
+    labels = Paths(
+        default="", description="Annotators' files, or a folder of them: JSONL, CSV, Label Studio's or doccano's."
+    )
 
     def work(self, runs: list[Run], retriever: Retriever) -> None:
         collection = self.collected(runs, paths(self.labels), retriever)
@@ -79,7 +86,9 @@ class CollectLabels(RunCommand):
 class BuildSubmission(RunCommand):
     """Write a Breakers submission with equal numbers of the three labels."""
 
-    labels = Paths(default="", description="Annotators' files to collect first, or a labels.jsonl (default: those collected).")
+    labels = Paths(
+        default="", description="Annotators' files to collect first, or a labels.jsonl (default: those collected)."
+    )
     manual = Paths(default="", description="Claims that people wrote: JSONL or CSV with claim, label and evidence.")
     size = Number(default=str(MOST_CLAIMS), description="The most claims to keep (default: 1000, the task's limit).")
     split = luigi.BoolParameter(description="Also write dev and test halves that share no wiki-A.")

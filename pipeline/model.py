@@ -22,7 +22,9 @@ def pretrained_key(name: str, cache: Path) -> str:
     folder = hub.locate(name)
     if not Path(hub.full_name(name)).is_dir():
         return key(hub.full_name(name), folder.name)
-    return fingerprint({path.name: path for path in folder.iterdir() if path.suffix in (".json", ".safetensors")}, cache)
+    return fingerprint(
+        {path.name: path for path in folder.iterdir() if path.suffix in (".json", ".safetensors")}, cache
+    )
 
 
 @lru_cache(maxsize=1)

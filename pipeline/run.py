@@ -37,7 +37,7 @@ class SelectClaims(ClaimStage):
     count = luigi.IntParameter()
 
     @cached_property
-    def path(self) -> Path:  # type: ignore[override]
+    def path(self) -> Path:
         shards = [self.attack_key(attack) for attack in self.attacks.split(",")]
         return Path(self.cache) / "selections" / f"{key(RUN_VERSION, shards, self.count)}.json"
 
@@ -60,7 +60,12 @@ class SelectClaims(ClaimStage):
     def run(self) -> Iterator[Any]:
         while True:
             selection = self.select()
-            print(tqdm.format_meter(len(selection.kept), self.count, 0, 60, "Claims", bar_format="{l_bar}{bar}| {n}/{total}"), file=sys.stderr)
+            print(
+                tqdm.format_meter(
+                    len(selection.kept), self.count, 0, 60, "Claims", bar_format="{l_bar}{bar}| {n}/{total}"
+                ),
+                file=sys.stderr,
+            )
             if not selection.wanted:
                 break
             yield [self.clone(FilterShard, attack=attack, shard=shard) for attack, shard in selection.wanted]

@@ -46,7 +46,7 @@ class ShardStage(ClaimStage):
     shard = luigi.IntParameter()
 
     @cached_property
-    def path(self) -> Path:  # type: ignore[override]
+    def path(self) -> Path:
         return Path(self.cache) / "shards" / f"{self.attack_key(self.attack)}-{self.shard:05}-{self.name}.json"
 
     def generation(self, corpus: Corpus) -> "Generation":
@@ -113,4 +113,9 @@ class FilterShard(ShardStage):
         Shard(claims, len(pairs), lost | {"no_target_words": len(pairs) - len(briefs)}).write(self.path)
 
 
-SHARD_STAGES = {"pairs": PairArticles, "target_words": SampleTargets, "generation": GenerateShard, "filters": FilterShard}
+SHARD_STAGES = {
+    "pairs": PairArticles,
+    "target_words": SampleTargets,
+    "generation": GenerateShard,
+    "filters": FilterShard,
+}

@@ -43,7 +43,9 @@ def configure_luigi() -> None:
             config.set(section, name, value)
 
     flagged = any(argument.startswith("--scheduler-") for argument in sys.argv)
-    if not flagged and not any(is_set("core", f"{kind}{name}") for name in _SCHEDULER_SETTINGS for kind in ("", "default_")):
+    if not flagged and not any(
+        is_set("core", f"{kind}{name}") for name in _SCHEDULER_SETTINGS for kind in ("", "default_")
+    ):
         default("core", "local_scheduler", "true")
     default("core", "log_level", "WARNING")
     default("core", "no_lock", "true")  # every stage takes a file lock of its own

@@ -18,7 +18,9 @@ SHOWN_CLAIMS = 3
 
 
 def command(task: str, **options: object) -> str:
-    flags = [part for name, value in options.items() if value != "" for part in (f"--{name.replace('_', '-')}", str(value))]
+    flags = [
+        part for name, value in options.items() if value != "" for part in (f"--{name.replace('_', '-')}", str(value))
+    ]
     return shlex.join(["luigi", "--module", "pipeline", task, *flags])
 
 
@@ -57,7 +59,7 @@ def summarise_run(run: Run) -> str:
         new = ", ".join(path.stem for path in run.batches if path.read_bytes() not in old)
         lines.append(f"It tops up {smaller[-1].folder}. The batches that are new or have grown: {new or 'none'}.")
     lines += [
-        f"Next: give annotators the pages in {run.folder / 'batches'}, put the files that they save in a folder, and run",
+        f"Next: give annotators the pages in {run.folder / 'batches'}, gather the files that they save, and run",
         f"  {command('CollectLabels', run_dir=_folders([*smaller, run]), labels='FOLDER')}",
     ]
     return "\n".join(lines)

@@ -41,9 +41,13 @@ class FitModel(CorpusStage):
 class TrainModel(Command):
     """Train GEM on a corpus. The same command resumes a run that was stopped."""
 
-    corpus = luigi.Parameter(default="", description="Articles to train on; links are not needed (default: the sample).")
+    corpus = luigi.Parameter(
+        default="", description="Articles to train on; links are not needed (default: the sample)."
+    )
     preset = luigi.Parameter(default="compact", description="compact (default): low-rank changes; paper: every block.")
-    base = luigi.Parameter(default="gpt2", description="gpt2 (default), gpt2-medium, -large, -xl, a hub id or a folder.")
+    base = luigi.Parameter(
+        default="gpt2", description="gpt2 (default), gpt2-medium, -large, -xl, a hub id or a folder."
+    )
     minutes = Number(default="", description="A time budget for training (default: none; every epoch is run).")
     seed = Number(default="0", description="Fixes the order of articles and the start of new weights (default: 0).")
     out = luigi.Parameter(default="models", description="Where the checkpoint folder is made (default: models).")
@@ -58,7 +62,11 @@ class TrainModel(Command):
         raise UserError(f"--minutes {self.minutes}: give a number above 0.")
 
     def steps(self) -> Iterator[Any]:
-        settings = {"preset": self.choice("preset", tuple(RECIPES)), "minutes": self._budget(), "seed": self.whole("seed", 0)}
+        settings = {
+            "preset": self.choice("preset", tuple(RECIPES)),
+            "minutes": self._budget(),
+            "seed": self.whole("seed", 0),
+        }
         index = index_stage(self.corpus, self.cache_folder)
         yield index
         name = key(TRAINING_VERSION, index.corpus_key, pretrained_key(self.base, self.cache_folder), settings)

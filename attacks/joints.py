@@ -1,0 +1,40 @@
+"""The ways in which GEM may get from one target to the next, for the sentence to stay grammatical and make sense."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from data.subjects import Subject
+
+Ways = tuple[str, ...]
+
+DIRECT: Ways = ("",)
+AND: Ways = (" and", ", and")
+PREPOSITION: Ways = tuple(f" {word}" for word in ("in", "at", "on", "for", "with", "near"))
+# How a last phrase of GEM's own may open.
+ELABORATION: Ways = (" in", " during", " for", " after", " before")
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "relations.toml").read_text(encoding="utf-8"))
+
+
+def class_of(subject: Subject) -> str:
+    """Person, place, work, organisation, event or other."""
+    if subject.is_person:
+        return "person"
+    nouns = (subject.phrase.split()[-1].lower(), subject.kind)  # "... Convention" says more than "a gathering"
+    kinds = (name for noun in nouns for name, entry in _table().items() if noun in entry["kinds"].split())
+    return next(kinds, "other")
+
+
+def after_definition(subject: Subject) -> Ways:
+    return (" who" if subject.is_person else " that", *AND)
+
+
+def relations(subject: Subject, name_kind: str) -> list[str]:
+    """What can be said of this kind of subject and a name of this kind (PER, LOC or ORG)."""
+    listed = " ".join(_table()[class_of(subject)].get(name_kind, "").split())
+    return listed.split(", ") if listed else []

@@ -1,0 +1,73 @@
+from collections import Counter
+from random import Random
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from attacks.selection import select
+from attacks.shards import Shard, visits
+from data.claims import Claim
+from filters.variety import Variety
+
+ROTA = ["gem", "gem-support", "gem"]
+
+
+def world(articles, passing, distinct=10**9):
+    """Shards in which each visit's candidate passes by chance."""
+
+    def read(attack, shard):
+        claims = []
+        for visit in visits(shard):
+            random, page = Random(f"{attack}{visit}"), visit % articles
+            reason = None if random.random() < passing else "too_short"
+            page = page if attack == "gem" else articles - 1 - page
+            claims.append(
+                (visit, Claim(f"{attack} {page} {random.randrange(distinct)}", attack, str(page), reason=reason))
+            )
+        return Shard(claims, len(claims), {})
+
+    return read
+
+
+def chosen(read, count, articles, rota=ROTA):
+    return select(read, rota, count, articles, Variety(strict=False))
+
+
+@given(st.integers(1, 90), st.integers(1, 90), st.integers(1, 60))
+def test_counts_are_exact_and_a_smaller_run_is_a_prefix(articles, count, more):
+    read = world(articles, passing=0.6)
+    small, large = chosen(read, count, articles), chosen(read, count + more, articles)
+    assert len({claim.text for claim in small.kept}) == count
+    assert large.kept[:count] == small.kept
+    decoded = [
+        claim.text
+        for attack, shards in small.shards.items()
+        for k in range(shards)
+        for _, claim in read(attack, k).claims
+    ]
+    assert Counter(claim.text for claim in small.kept + small.rejected) == Counter(decoded)
+    assert all(claim.reason for claim in small.rejected)
+
+
+def test_attacks_take_turns():
+    assert [claim.attack for claim in chosen(world(100, 0.6), 9, 100).kept] == ROTA * 3
+
+
+def test_claims_are_spread_over_articles_though_most_candidates_fail():
+    for rota in (ROTA, ["gem"]):
+        assert len({claim.wiki_a for claim in chosen(world(200, 0.3), 120, 200, rota).kept}) == 120
+
+
+def test_a_corpus_that_runs_dry_gives_all_that_it_has():
+    selection = chosen(world(3, passing=0.5, distinct=2), 1000, 3)
+    assert (len(selection.kept), selection.wanted) == (12, [])
+    assert chosen(world(3, passing=0), 5, 3).kept == []
+
+
+def test_missing_shards_are_asked_for_and_few_are_wasted():
+    made, read = set(), world(5000, passing=0.5)
+    while (selection := chosen(lambda *shard: read(*shard) if shard in made else None, 600, 5000)).wanted:
+        assert made.isdisjoint(selection.wanted)
+        made.update(selection.wanted)
+    assert selection.kept == chosen(read, 600, 5000).kept
+    assert len(made) <= sum(selection.shards.values()) + 2

@@ -1,0 +1,135 @@
+import json
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, jsonl, rows
+
+SMALL_WIKI = """# Oslo
+Oslo is the capital and largest city of [[Norway]]. It was founded by Harald Hardrada in 1048.
+It hosted the Winter Olympics in 1952.
+# Norway
+Norway is a Nordic country in the north of Europe. It borders Sweden and Finland.
+It was ruled from [[Oslo]] by Haakon Magnusson.
+"""
+
+
+def files(folder):
+    """All that must not differ between runs: run.json holds timings."""
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file() and p.name != "run.json"}
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 240
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_importing_the_pipeline_loads_no_heavy_library():
+    code = "import sys, pipeline; print(*{'torch', 'transformers', 'spacy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == ""
+
+
+def test_the_default_run_then_a_repeat_and_a_top_up(luigi):
+    printed = luigi("GenerateClaims", "--count", 12, "--batch-size", 6, "--attacks", "gem,gem-support")
+    assert "not valid for FEVER" in printed
+    assert "DEBUG" not in printed
+    run = luigi.run_folder(printed)
+    claims, record = rows(run / "claims.jsonl"), json.loads((run / "run.json").read_text())
+    assert len({claim["wiki_a"] for claim in claims}) == len(claims) == 12
+    assert {(c["attack"], c["label_source"]) for c in claims} == {("gem", None), ("gem-support", "model")}
+    assert record["counts"]["candidates"] == 12 + len([row["reason"] for row in rows(run / "rejected.jsonl")])
+    batched = [row for path in sorted(run.glob("batches/*.jsonl")) for row in rows(path)]
+    assert sorted(row["claim_id"] for row in batched) == sorted(claim["claim_id"] for claim in claims)
+
+    (run / "batches" / "batch-001.csv").write_text("an annotator's work")
+    assert luigi("GenerateClaims", "--count", 12, "--batch-size", 6, "--attacks", "gem,gem-support") == printed
+    assert (run / "batches" / "batch-001.csv").read_text() == "an annotator's work"
+
+    printed = luigi("GenerateClaims", "--count", 18, "--batch-size", 6, "--attacks", "gem,gem-support")
+    assert rows(luigi.run_folder(printed) / "claims.jsonl")[:12] == claims
+    assert "new or have grown: batch-003." in printed
+
+
+def test_a_killed_run_resumes_to_the_same_files_with_any_scheduler(luigi, tmp_path):
+    settings = ("--preset", "paper", "--count", 5, "--seed", 7)
+    whole = luigi.generate(*settings, "--out", "whole")
+    assert {claim["attack"] for claim in rows(whole / "claims.jsonl")} == {"gem"}
+
+    fresh = tmp_path / "fresh"
+    process = luigi.start("GenerateClaims", *settings, "--cache", fresh)
+    wait_for(lambda: any(fresh.glob("models/.*")) or any(fresh.glob("models/*")))
+    process.kill()
+    process.communicate()
+    assert list(tmp_path.glob("runs/*")) == []
+
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    state = ["--state-path", tmp_path / "state", "--address", "127.0.0.1", "--port", str(port)]
+    scheduler = subprocess.Popen([Path(sys.executable).parent / "luigid", *state], stderr=subprocess.DEVNULL)
+    try:
+        wait_for(lambda: socket.socket().connect_ex(("127.0.0.1", port)) == 0)
+        resumed = luigi.generate(*settings, "--cache", fresh, "--scheduler-url", f"http://127.0.0.1:{port}")
+        with urllib.request.urlopen(f"http://127.0.0.1:{port}/api/graph") as reply:
+            assert b"FilterShard" in reply.read()
+    finally:
+        scheduler.kill()
+    assert (resumed.name, files(resumed)) == (whole.name, files(whole))
+    assert list(fresh.rglob("*.partial")) == []
+    shutil.rmtree(fresh)
+
+
+def test_a_small_wiki_is_paired_by_relaxed_rules_and_gives_what_it_can(luigi, tmp_path):
+    (tmp_path / "wiki.md").write_text(SMALL_WIKI)
+    assert "the paper's rules leave no pairs" in luigi.fails(
+        "GenerateClaims", "--corpus", "wiki.md", "--preset", "paper"
+    )
+    printed = luigi("GenerateClaims", "--corpus", "wiki.md", "--attacks", "gem-support")
+    assert "were relaxed" in printed
+    assert f"gave only {len(rows(luigi.run_folder(printed) / 'claims.jsonl'))} of the 100" in printed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--corpus", "nowhere"], "nowhere: no such file or folder"),
+        (["--corpus", "empty.jsonl"], "the corpus is empty"),
+        (["--corpus", "broken.jsonl"], "broken.jsonl, line 2: not valid JSON"),
+        (["--corpus", "unlinked.jsonl"], "no article has a link"),
+        (["--count", "ten"], "--count ten: give a whole number"),
+        (["--count", "0"], "--count 0: give a whole number"),
+        (["--preset", "best"], "choose guided or paper"),
+        (["--attacks", "gems"], "--attacks gems"),
+        (["--model", "nowhere"], "not a GEM checkpoint"),
+        (["--model", "offline"], "cannot be fetched"),
+        (["--out", "empty.jsonl"], "empty.jsonl"),
+    ],
+)
+def test_each_mistake_gets_one_clear_message(luigi, tmp_path, arguments, message):
+    page = jsonl({"title": "A", "text": "A is a letter."})
+    for name, text in {"empty.jsonl": "", "broken.jsonl": page + "{", "unlinked.jsonl": page}.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "offline").mkdir()
+    (tmp_path / "offline" / "weights.safetensors").touch()
+    (tmp_path / "offline" / "gem.json").write_text(json.dumps({"format_version": 1, "base": "no/model", "rank": 1}))
+    luigi.environment["HF_HUB_OFFLINE"] = "1"
+    errors = luigi.fails("GenerateClaims", *arguments)
+    assert errors.count("ERROR") == 1
+    assert message in errors
+
+
+def test_train_model_writes_a_checkpoint_and_another_setting_another(luigi, tiny_gpt2, tmp_path):
+    for preset in ("compact", "paper"):
+        printed = luigi("TrainModel", "--base", tiny_gpt2, "--preset", preset, "--minutes", 0.01)
+        assert "Held out: loss" in printed
+        assert (tmp_path / printed.split("--model ")[1].strip() / "weights.safetensors").is_file()
+    assert len(list(tmp_path.glob("models/*/gem.json"))) == 2
+    assert "--minutes soon" in luigi.fails("TrainModel", "--minutes", "soon")
