@@ -60,6 +60,8 @@ def write_instructions(folder: Path) -> None:
 
 
 def write_batches(folder: Path, claims: Sequence[Claim], retriever: Retriever, size: int) -> None:
+    """Constructed claims have their labels, and go to nobody."""
+    claims = [claim for claim in claims if not claim.is_constructed]
     write_instructions(folder)
     for start in tqdm(range(0, len(claims), size), "Batches", leave=False, delay=1):
         rows = batch_rows(claims[start : start + size], retriever)

@@ -66,7 +66,10 @@ def _write_second_look(folder: Path, claims: Sequence[Claim], retriever: Retriev
 
 def collect(runs: Sequence[Run], handed_in: Sequence[Path], retriever: Retriever) -> Collection:
     """Store the files, and write `labels.jsonl`, `disputed.jsonl` and `agreement.json` in the last run."""
-    folder, claims = runs[-1].folder, {claim.id: claim for run in runs for claim in run.claims}
+    folder, claims = (
+        runs[-1].folder,
+        {claim.id: claim for run in runs for claim in run.claims if not claim.is_constructed},
+    )
     (folder / RECEIVED).mkdir(exist_ok=True)
     with FileLock(folder / RECEIVED / ".lock"):
         remember_joined(runs)

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from annotation.settling import WAYS, Settled
-from data.claims import LABELS, NOT_ENOUGH_INFO, Claim
+from data.claims import LABELS, REFUTES, SUPPORTS, Claim
 from data.corpus import Corpus
 from data.files import write_jsonl
 from data.labelled import raise_problems, read_labelled
-from data.labels import LANGUAGE_ERROR, Unreadable, check_evidence
+from data.labels import Unreadable, check_evidence
 
 MOST_CLAIMS = 1000
 
@@ -34,11 +34,7 @@ def read_given(path: Path, corpus: Corpus) -> list[Claim]:
     for given in read_labelled(path, "manual"):
         try:
             evidence = check_evidence(given.claim.evidence, corpus)
-            if (
-                not evidence
-                and given.claim.label not in (NOT_ENOUGH_INFO, LANGUAGE_ERROR)
-                and not given.claim.label_source
-            ):
+            if not evidence and given.claim.label in (SUPPORTS, REFUTES) and not given.claim.label_source:
                 raise Unreadable(f"{given.claim.label} needs evidence, such as Paris:0.")
             wiki_a = given.row.text("wiki_a") or (evidence[0][0][0] if evidence else None)
             claims.append(replace(given.claim, evidence=evidence, wiki_a=wiki_a))
@@ -48,26 +44,17 @@ def read_given(path: Path, corpus: Corpus) -> list[Claim]:
     return claims
 
 
-def _unfit(claim: Claim, labels: set[str | None]) -> str | None:
-    if claim.label == LANGUAGE_ERROR:
-        return "language_error"
-    if claim.label_source == "model":
-        return "label_only_proposed"
-    if len(labels) > 1:
-        return "given_two_labels"
-    return "no_evidence" if claim.label != NOT_ENOUGH_INFO and not claim.evidence else None
-
-
 def balance(claims: Sequence[Claim], size: int) -> Submission:
     """The largest balanced set within `size`. Within a label, earlier claims are taken first."""
     labels: defaultdict[str, set[str | None]] = defaultdict(set)
     for claim in claims:
-        labels[claim.text.casefold()] |= {claim.label} if claim.label_source != "model" else set()
+        labels[claim.text.casefold()] |= {claim.label} if claim.label and claim.label_source != "model" else set()
     left_out: Counter[str] = Counter()
     usable: dict[str, Claim] = {}
     for claim in claims:
         text = claim.text.casefold()
-        if reason := _unfit(claim, labels[text]) or ("duplicate" if text in usable else None):
+        torn = "given_two_labels" if len(labels[text]) > 1 else None
+        if reason := claim.unusable or torn or ("duplicate" if text in usable else None):
             left_out[reason] += 1
         else:
             usable[text] = claim

@@ -6,11 +6,10 @@ from random import Random
 
 from tqdm import tqdm
 
-from attacks import models
 from attacks.briefs import Brief, paper_brief
-from attacks.catalogue import GEM, PAPER
+from attacks.catalogue import GEM, LIKENESS, NAMES, PAPER
 from attacks.guidance import Guide
-from attacks.judging import Entry, judge_guided
+from attacks.judging import Entry, check_guided, keep_best
 from attacks.planning import mixing_brief, supporting_brief
 from data.claims import SUPPORTS, Claim
 from data.corpus import Corpus
@@ -19,6 +18,7 @@ from data.vocabulary import Vocabulary
 from filters.paper import PAPER_RULES
 from filters.rule import Source
 from gem.decoding import Candidate, Prompt, Sampling, decode
+from gem.pretrained import NameTagger, SentenceEncoder, loaded
 from gem.weights import LoadedGem
 
 CANDIDATES = 5
@@ -33,11 +33,12 @@ class Generation:
     preset: str
     attack: str
     seed: int
+    candidates: int = CANDIDATES  # for a pair, in the guided preset
 
     def _random(self, pair: Pair, purpose: object) -> Random:
         return Random(f"{self.seed} {self.attack} {pair.visit} {purpose}")
 
-    def _source(self, pair: Pair) -> Source:
+    def source(self, pair: Pair) -> Source:
         return Source(self.corpus[pair.wiki_a], self.corpus[pair.wiki_b], self.vocabulary)
 
     def _brief(self, pair: Pair) -> Brief | None:
@@ -45,15 +46,17 @@ class Generation:
         if self.preset == PAPER:
             return paper_brief(self.corpus, pair, random)
         if self.attack == GEM:
-            return mixing_brief(self.corpus, pair, random, CANDIDATES, models.name_tagger(), models.sentence_encoder())
-        return supporting_brief(self.corpus, pair, random, CANDIDATES)
+            return mixing_brief(
+                self.corpus, pair, random, self.candidates, loaded(NameTagger, NAMES), loaded(SentenceEncoder, LIKENESS)
+            )
+        return supporting_brief(self.corpus, pair, random, self.candidates)
 
     def briefs(self, pairs: Sequence[Pair]) -> Iterator[Brief]:
         """A pair that offers nothing sensible to say gives no brief."""
         return filter(None, map(self._brief, tqdm(pairs, "Target words", unit=" pairs", leave=False, delay=1)))
 
     def _prompt(self, gem: LoadedGem, brief: Brief) -> Prompt:
-        source = self._source(brief.pair)
+        source = self.source(brief.pair)
         candidates = [
             Candidate(
                 plan.targets,
@@ -70,16 +73,23 @@ class Generation:
         sentences = decode(gem, [self._prompt(gem, brief) for brief in briefs], sampling)
         return list(tqdm(sentences, f"Writing {self.attack}", len(briefs), unit=" pairs", leave=False))
 
-    def judge(self, briefs: Sequence[Brief], sentences: Sequence[Sequence[str]]) -> list[tuple[int, Claim]]:
-        """Every candidate with its pair's visit. Of each pair's, at most one has no reason to be rejected."""
+    def entries(self, briefs: Sequence[Brief], sentences: Sequence[Sequence[str]]) -> list[Entry]:
+        """Every candidate, with the first of the preset's rules that it breaks."""
         entries = []
         for brief, texts in zip(briefs, sentences, strict=True):
-            source, pair = self._source(brief.pair), brief.pair
+            source, pair = self.source(brief.pair), brief.pair
             for plan, text in zip(brief.plans, texts, strict=True):
                 proposal = (SUPPORTS, "model", (plan.evidence,)) if plan.evidence else ()
                 claim = Claim(
                     text, self.attack, pair.wiki_a, pair.wiki_b, brief.context, plan.targets.wanted, *proposal
                 )
                 entries.append(Entry(pair.visit, claim, plan, source).checked(PAPER_RULES))
-        judged = entries if self.preset == PAPER else judge_guided(entries)
-        return [(entry.visit, entry.claim) for entry in judged]
+        if self.preset != PAPER:
+            check_guided(entries)
+        return entries
+
+    def judge(self, briefs: Sequence[Brief], sentences: Sequence[Sequence[str]]) -> list[tuple[int, Claim]]:
+        """Every candidate with its pair's visit. Of each pair's, at most one has no reason to be rejected."""
+        entries = self.entries(briefs, sentences)
+        keep_best(entries, lambda entry: (entry.merit,))
+        return [(entry.visit, entry.claim) for entry in entries]

@@ -62,7 +62,7 @@ class Guide:
         """The next token of each way that has been begun and not finished."""
         return [self._tokenizer.encode(way[len(since) :])[0] for way in ways if way.startswith(since) and way != since]
 
-    def _choices(self, text: str) -> list[int] | None:
+    def choices(self, text: str) -> list[int] | None:
         """The tokens that can come next, or None where GEM writes freely."""
         unused, since = self._unused(text)
         if unused:
@@ -78,12 +78,12 @@ class Guide:
         return None if since.startswith(ELABORATION) else self._along(ELABORATION, since)
 
     def pulls(self, text: str) -> Mapping[int, float]:
-        if (choices := self._choices(text)) is not None:
+        if (choices := self.choices(text)) is not None:
             return dict.fromkeys(choices, PULL)
         return {self._dot: PULL if len(text) > WRAP_UP else len(content_words(self._unused(text)[1]))}
 
     def allows(self, text: str, piece: str) -> bool:
-        if (choices := self._choices(text)) is not None:
+        if (choices := self.choices(text)) is not None:
             return any(piece == self._tokenizer.pieces[token] for token in choices)
         since = self._unused(text)[1]
         if piece == ".":

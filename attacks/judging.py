@@ -1,21 +1,20 @@
 """The guided preset's verdict on its candidates: cheap rules first, then models, then the best of each pair."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from attacks import models
 from attacks.briefs import Plan
-from attacks.catalogue import ENTAILMENT, TOXICITY
 from data.claims import SUPPORTS, Claim
 from data.cleaning import declutter
 from data.subjects import predicate, subject_of
 from data.words import folded
+from filters.classifiers import classifier
 from filters.fluency import LEAST_FLUENCY, fluency
 from filters.language import LANGUAGE_RULES, after_subject
+from filters.names import ENTAILMENT
 from filters.rule import Rule, Source, first_reason
-from filters.safety import sensitive_matter
+from filters.safety import sensitive_matter, toxic
 
-MOST_TOXICITY = 0.1
 LEAST_ENTAILMENT = 0.95
 
 
@@ -27,9 +26,13 @@ class Entry:
     source: Source
     merit: float = 0
 
+    @property
+    def passes(self) -> bool:
+        return self.claim.reason is None
+
     def reject(self, reason: str | None) -> None:
-        if self.claim.reason is None:
-            self.claim = replace(self.claim, reason=reason)
+        if reason and self.passes:
+            self.claim = self.claim.rejected(reason)
 
     def checked(self, rules: Iterable[Rule]) -> "Entry":
         self.reject(self.claim.reason or first_reason(rules, self.claim, self.source))
@@ -54,29 +57,27 @@ def _premise(entry: Entry) -> str:
 
 def _check_entailment(entries: Sequence[Entry]) -> None:
     if proposed := [entry for entry in entries if entry.plan.evidence]:
-        verdicts = models.classifier(ENTAILMENT).inference([(_premise(entry), entry.claim.text) for entry in proposed])
+        verdicts = classifier(ENTAILMENT).inference([(_premise(entry), entry.claim.text) for entry in proposed])
         for entry, verdict in zip(proposed, verdicts, strict=True):
             entry.reject("not_entailed" if verdict[SUPPORTS] < LEAST_ENTAILMENT else None)
 
 
 def _check_fluency(entries: Sequence[Entry]) -> None:
     texts = [(e.claim.text, len(e.claim.text) - len(after_subject(e.claim.text, e.source))) for e in entries]
-    for entry, score in zip(entries, fluency(models.language_model(), texts), strict=True):
+    for entry, score in zip(entries, fluency(texts), strict=True):
         entry.reject("low_fluency" if score < LEAST_FLUENCY else None)
         entry.merit = score + entry.plan.merit
 
 
 def _check_toxicity(entries: Sequence[Entry]) -> None:
-    for entry, score in zip(
-        entries, models.classifier(TOXICITY).toxicity([e.claim.text for e in entries]), strict=True
-    ):
-        entry.reject("toxic" if score > MOST_TOXICITY else None)
+    for entry, reason in zip(entries, toxic([entry.claim for entry in entries]), strict=True):
+        entry.reject(reason)
 
 
 _MODEL_CHECKS: tuple[Callable[[Sequence[Entry]], None], ...] = (_check_fluency, _check_toxicity, _check_entailment)
 
 
-def judge_guided(entries: Sequence[Entry]) -> Sequence[Entry]:
+def check_guided(entries: Sequence[Entry]) -> None:
     seen = set()
     for entry in entries:
         entry.checked((*LANGUAGE_RULES, sensitive_matter))
@@ -84,10 +85,13 @@ def judge_guided(entries: Sequence[Entry]) -> Sequence[Entry]:
         entry.reject("duplicate" if entry.claim.text in seen else None)
         seen.add(entry.claim.text)
     for check in _MODEL_CHECKS:
-        if passing := [entry for entry in entries if entry.claim.reason is None]:
+        if passing := [entry for entry in entries if entry.passes]:
             check(passing)
+
+
+def keep_best(entries: Sequence[Entry], worth: Callable[[Entry], tuple[float, ...]]) -> None:
+    """Of each pair's candidates that pass, reject all but one."""
     won = set()
-    for entry in sorted((entry for entry in entries if entry.claim.reason is None), key=lambda entry: -entry.merit):
+    for entry in sorted((entry for entry in entries if entry.passes), key=worth, reverse=True):
         entry.reject("not_best" if entry.visit in won else None)
         won.add(entry.visit)
-    return entries

@@ -3,17 +3,19 @@
 No step depends on how many claims are wanted, so a smaller run is a prefix of a larger one.
 """
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count as forever
 from itertools import cycle
+from typing import Any
 
-from attacks.shards import VISITS, Shard, visits
+from attacks.shards import Shard
 from data.claims import Claim
 from filters.variety import Variety
 
 PATIENCE = 80  # visits; in a tiny corpus, one round without a claim may be mere chance
-MOST_REQUESTED = 8  # shards at a time, for each attack
+MOST_REQUESTED = 8  # shards at a time, for each stream
 
 ReadShard = Callable[[str, int], Shard | None]
 
@@ -28,110 +30,124 @@ class Selection:
     rejected: list[Claim] = field(default_factory=list)
     pairs: int = 0
     lost: Counter[str] = field(default_factory=Counter)
-    shards: dict[str, int] = field(default_factory=dict)  # how many were read, by attack
+    shards: dict[str, int] = field(default_factory=dict)  # how many were read, by stream
     wanted: list[tuple[str, int]] = field(default_factory=list)  # make these shards, then select again
+    search: dict[str, int] = field(default_factory=dict)  # figures, for a run that was aimed at checkers
+
+    def as_row(self) -> dict[str, Any]:
+        return vars(self) | {name: [claim.as_row() for claim in getattr(self, name)] for name in ("kept", "rejected")}
+
+    @staticmethod
+    def from_row(row: dict[str, Any]) -> "Selection":
+        kept, rejected = ([Claim.from_row(claim) for claim in row[name]] for name in ("kept", "rejected"))
+        return Selection(kept, rejected, row["pairs"], Counter(row["lost"]), search=row["search"])
 
 
-class _Supply:
-    """One attack's claims. A claim waits while its wiki-A has its share and other articles may yet get theirs."""
+@dataclass
+class _Run:
+    """What the streams share."""
 
-    def __init__(self, attack: str, selector: "_Selector") -> None:
-        self.attack, self._selector = attack, selector
-        self.shards = self.kept = 0
-        self.waiting: deque[tuple[int, Claim]] = deque()
-        self.held: list[Claim] = []
+    read: ReadShard
+    variety: Variety
+    selection: Selection = field(default_factory=Selection)
+    per_article: Counter[str | None] = field(default_factory=Counter)  # of GEM's claims
+
+
+class _Stream:
+    """One source of claims. A claim waits while its wiki-A has its share and other articles may yet get theirs."""
+
+    def __init__(self, name: str, round_length: int, run: _Run) -> None:
+        self.name, self._round_length, self._run = name, round_length, run
+        self.shards = self._visits = self._kept = 0
         self.dry = False
+        self._waiting: deque[list[Claim]] = deque()  # the rest of the shard in hand, visit by visit
+        self._held: list[Claim] = []
+        self._admitted: deque[Claim] = deque()
         self._share = 1
         self._articles: set[str | None] = set()
         self.claims = self._claims()
 
     def _read(self) -> None:
-        shard, selection = self._selector.read(self.attack, self.shards), self._selector.selection
+        shard, selection = self._run.read(self.name, self.shards), self._run.selection
         if shard is None:
             raise _ShardMissing
-        self.shards += 1
-        selection.shards[self.attack] = self.shards
+        selection.shards[self.name] = self.shards = self.shards + 1
+        self._visits += shard.visits
         selection.pairs += shard.pairs
         selection.lost.update(shard.lost)
-        selection.rejected += [claim for _, claim in shard.claims if claim.reason]
+        passing: defaultdict[int, list[Claim]] = defaultdict(list)
+        for visit, claim in shard.claims:
+            (selection.rejected if claim.reason else passing[visit]).append(claim)
         self._articles.update(claim.wiki_a for _, claim in shard.claims)
-        self.waiting.extend((visit, claim) for visit, claim in shard.claims if not claim.reason)
+        self._waiting.extend(passing[visit] for visit in range(shard.visits))
 
-    def _offer(self, claim: Claim) -> Iterator[Claim]:
-        if self._selector.per_article[claim.wiki_a] >= self._share:
-            self.held.append(claim)
-        elif self._selector.admit(claim):
-            self.kept += 1
-            yield claim
+    def _offer(self, group: list[Claim]) -> Iterator[Claim]:
+        run, generated = self._run, [claim.wiki_a for claim in group if not claim.is_constructed]
+        if any(run.per_article[page] >= self._share for page in generated):
+            self._held += group
+            return
+        reasons = [run.variety.reason(claim, group[:place]) for place, claim in enumerate(group)]
+        if any(reasons):
+            run.selection.rejected += [c.rejected(r or "twin_rejected") for c, r in zip(group, reasons, strict=True)]
+            return
+        for claim in group:
+            run.variety.keep(claim)
+        run.per_article.update(generated)
+        self._kept += len(group)
+        self._admitted.extend(group)
+        while self._admitted:
+            yield self._admitted.popleft()
 
-    def _raise_share(self) -> Iterator[Claim]:
-        self._share += 1
-        for _ in range(len(self.held)):
-            yield from self._offer(self.held.pop(0))
+    def _end_round(self, gained: int) -> Iterator[Claim]:
+        short = sum(self._run.per_article[page] < self._share for page in self._articles)
+        if min(short, gained) <= len(self._articles) / 10:
+            self._share += 1
+            for _ in range(len(self._held)):
+                yield from self._offer([self._held.pop(0)])
 
     def _claims(self) -> Iterator[Claim]:
-        round_length, per_article = self._selector.round_length, self._selector.per_article
-        visit = last_gain = before_round = 0
-        while self.held or visit - last_gain < max(round_length, PATIENCE):
-            before = self.kept
-            if visit == visits(self.shards).start:
+        last_gain = before_round = 0
+        for visit in forever(1):
+            before = self._kept
+            if not self._waiting:
                 self._read()
-            while self.waiting and self.waiting[0][0] == visit:
-                yield from self._offer(self.waiting.popleft()[1])
-            visit += 1
-            if visit % round_length == 0:
-                short = sum(per_article[page] < self._share for page in self._articles)
-                if min(short, self.kept - before_round) <= len(self._articles) / 10:
-                    yield from self._raise_share()
-                before_round = self.kept
-            last_gain = visit if self.kept > before else last_gain
+            yield from self._offer(self._waiting.popleft())
+            if visit % self._round_length == 0:
+                yield from self._end_round(self._kept - before_round)
+                before_round = self._kept
+            last_gain = visit if self._kept > before else last_gain
+            if not self._held and visit - last_gain >= max(self._round_length, PATIENCE):
+                break
         self.dry = True
 
+    def spare(self) -> list[Claim]:
+        return [*self._admitted, *self._held, *(claim for group in self._waiting for claim in group)]
+
     def next_shards(self, needed: float) -> range:
-        """As many as the yield so far makes sure to be needed."""
-        each = max(1, (self.kept + len(self.waiting) + len(self.held)) / self.shards) if self.shards else VISITS
-        count = int((needed - len(self.waiting)) / each)
-        return range(self.shards, self.shards + min(count, MOST_REQUESTED, 1 + self._selector.round_length // VISITS))
+        """As many as the yield so far makes sure to be needed, and no more than a round."""
+        if not self.shards:
+            return range(1)
+        spare = len(self.spare())
+        count = int((needed - spare) * self.shards / max(self.shards, self._kept + spare))
+        in_round = 1 + self._round_length * self.shards // self._visits
+        return range(self.shards, self.shards + min(count, MOST_REQUESTED, in_round))
 
 
-@dataclass
-class _Selector:
-    read: ReadShard
-    round_length: int
-    variety: Variety
-    selection: Selection = field(default_factory=Selection)
-    per_article: Counter[str | None] = field(default_factory=Counter)
-
-    def admit(self, claim: Claim) -> bool:
-        if reason := self.variety.reason(claim):
-            self.selection.rejected.append(replace(claim, reason=reason))
-            return False
-        self.variety.keep(claim)
-        self.per_article[claim.wiki_a] += 1
-        self.selection.kept.append(claim)
-        return True
-
-
-def select(read: ReadShard, rota: Sequence[str], count: int, round_length: int, variety: Variety) -> Selection:
-    """Attacks take turns until there are `count` claims, or a whole round of each adds none."""
-    selector = _Selector(read, round_length, variety)
-    selection, supplies = selector.selection, {attack: _Supply(attack, selector) for attack in rota}
-    for attack in cycle(rota):
-        live = [name for name in rota if not supplies[name].dry]
+def select(read: ReadShard, rota: Sequence[str], count: int, rounds: Mapping[str, int], variety: Variety) -> Selection:
+    """Streams take turns until there are `count` claims, or a whole round of each, of `rounds` visits, adds none."""
+    run = _Run(read, variety)
+    selection, streams = run.selection, {name: _Stream(name, rounds[name], run) for name in rota}
+    for name in cycle(rota):
+        live = [turn for turn in rota if not streams[turn].dry]
         if len(selection.kept) == count or not live:
             break
         try:
-            next(supplies[attack].claims, None)
+            selection.kept += filter(None, [next(streams[name].claims, None)])
         except _ShardMissing:
             each = (count - len(selection.kept)) / len(live)
-            ahead = [
-                (name, k) for name in dict.fromkeys(live) for k in supplies[name].next_shards(each * live.count(name))
-            ]
-            selection.wanted = [
-                s for s in dict.fromkeys([(attack, supplies[attack].shards), *ahead]) if read(*s) is None
-            ]
+            sure = [turn for turn in dict.fromkeys(live) if each * live.count(turn) >= 1]
+            ahead = [(turn, shard) for turn in sure for shard in streams[turn].next_shards(each * live.count(turn))]
+            selection.wanted = [s for s in dict.fromkeys([(name, streams[name].shards), *ahead]) if read(*s) is None]
             return selection
-    for supply in supplies.values():
-        spare = supply.held + [claim for _, claim in supply.waiting]
-        selection.rejected += [replace(claim, reason="surplus") for claim in spare]
+    selection.rejected += [claim.rejected("surplus") for stream in streams.values() for claim in stream.spare()]
     return selection

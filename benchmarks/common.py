@@ -2,10 +2,14 @@
 
 import argparse
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
+from random import Random
+from typing import Any
 
 import luigi
 
+from data.files import read_jsonl, write_jsonl
 from pipeline.base import Stage, default_cache
 
 
@@ -13,6 +17,7 @@ def options(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the folder of public data")
     parser.add_argument("--cache", type=Path, default=Path(default_cache()))
+    parser.add_argument("--sheets", type=Path, default=Path("runs/sheets"), help="for blind rating")
     return parser
 
 
@@ -28,3 +33,23 @@ def build(*stages: Stage) -> None:
 
 def percent(part: float, whole: float) -> str:
     return f"{part / whole:.1%} ({part:,.0f} of {whole:,.0f})" if whole else "none to count"
+
+
+def write_sheet(folder: Path, name: str, rows: Sequence[tuple[dict[str, Any], dict[str, Any]]]) -> None:
+    """A shuffled sheet of what a rater may see, and a key with the rest. Each row is a pair of those."""
+    shuffled = Random(0).sample(list(rows), len(rows))
+    write_jsonl(folder / f"{name}.sheet.jsonl", ({"n": n} | shown for n, (shown, _) in enumerate(shuffled)))
+    write_jsonl(folder / f"{name}.key.jsonl", ({"n": n} | shown | hidden for n, (shown, hidden) in enumerate(shuffled)))
+
+
+def read_rated(folder: Path, name: str) -> list[dict[str, Any]]:
+    """The key's rows joined to a rater's `NAME.ratings.jsonl`, whose rows repeat the start of each claim."""
+    path = folder / f"{name}.ratings.jsonl"
+    if not path.exists():
+        print(f"  not rated yet: have {folder / name}.sheet.jsonl rated into {path.name}, as docs/quality.md says")
+        return []
+    ratings = {row["n"]: row for _, row in read_jsonl(path)}
+    rows = [(row, ratings.get(row["n"], {})) for _, row in read_jsonl(folder / f"{name}.key.jsonl")]
+    if any(not row["claim"].startswith(rating.get("start", "\0")) for row, rating in rows):
+        raise SystemExit(f"{path}: these ratings are not for this sheet.")
+    return [row | rating for row, rating in rows]

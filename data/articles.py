@@ -70,15 +70,19 @@ class Article:
 
 def page_id(title: str) -> str:
     """FEVER's id for a title. An id is returned as it is, in NFC."""
-    title = "_".join(unicodedata.normalize("NFC", title).split())
-    for character, escape in ESCAPES.items():
-        title = title.replace(character, escape)
+    return escape(unicodedata.normalize("NFC", title))
+
+
+def escape(title: str) -> str:
+    title = "_".join(title.split())
+    for character, code in ESCAPES.items():
+        title = title.replace(character, code)
     return title
 
 
 def unescape(text: str) -> str:
-    for character, escape in ESCAPES.items():
-        text = text.replace(escape, character)
+    for character, code in ESCAPES.items():
+        text = text.replace(code, character)
     return text
 
 

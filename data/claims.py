@@ -3,7 +3,7 @@
 import hashlib
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,22 +31,37 @@ class Claim:
     label: str | None = None
     label_source: str | None = None  # "annotators", "construction", or "model" for a mere proposal
     evidence: Evidence = ()
+    wording: str | None = None  # the pattern of a constructed claim
     reason: str | None = None  # why it was rejected
 
     @property
     def id(self) -> str:
         return claim_id(self.text)
 
+    @property
+    def is_constructed(self) -> bool:
+        return self.label_source == "construction"
+
+    @property
+    def unusable(self) -> str | None:
+        """Why this claim can enter neither a submission nor a score."""
+        if self.label not in LABELS:
+            return "language_error" if self.label else "not_labelled"
+        if self.label_source == "model":
+            return "label_only_proposed"
+        return "no_evidence" if self.label != NOT_ENOUGH_INFO and not self.evidence else None
+
+    def rejected(self, reason: str) -> "Claim":
+        return replace(self, reason=reason)
+
     def as_row(self) -> dict[str, Any]:
         fields = dict(vars(self))
         row = {"claim_id": self.id, "claim": fields.pop("text")} | fields
-        if self.reason is None:
-            del row["reason"]
-        return row
+        return {name: value for name, value in row.items() if value is not None or name not in ("wording", "reason")}
 
     @staticmethod
     def from_row(row: dict[str, Any]) -> "Claim":
-        named = {key: row.get(key) for key in ("wiki_a", "wiki_b", "label", "label_source", "reason")}
+        named = {key: row.get(key) for key in ("wiki_a", "wiki_b", "label", "label_source", "wording", "reason")}
         return Claim(
             row["claim"],
             row["attack"],

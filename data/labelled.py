@@ -19,7 +19,7 @@ def _claim(row: Row, attack: str) -> Claim:
     if row.problem:
         raise Unreadable(row.problem)
     text, label = " ".join(row.text("claim", "text").split()), read_label(row.cells.get("label"))
-    if not text or not label:
+    if not text or not (label or "label_source" in row.cells):  # a run's own claims may be waiting for theirs
         raise Unreadable(f"no {'label' if text else 'claim'}.")
     evidence = () if label == NOT_ENOUGH_INFO else read_evidence(row.cells.get("evidence"))
     wiki_a = row.text("wiki_a") or (evidence[0][0][0] if evidence else None)

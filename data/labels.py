@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from data.articles import page_id, page_title
+from data.articles import escape, page_title
 from data.claims import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence, Reference
 from data.corpus import Corpus
 from data.errors import UserError
@@ -60,18 +60,18 @@ def read_reference(value: Any) -> Reference | None:
         return None
     if not isinstance(page, str) or not number:
         raise Unreadable(f"evidence {str(value)[:60]!r} needs a page and a whole line number.")
-    return page_id(page), int(number[1])
+    return escape(page), int(number[1])
 
 
 def _typed(text: str) -> list[Reference]:
     if (cited := _CITED.match(text)) and not re.match(r"\s*[;,]?\s*\[[^\]]*:\d+\]", text[cited.end() :]):
-        return [(page_id(cited[1]), int(cited[2]))]
+        return [(escape(cited[1]), int(cited[2]))]
     text = re.sub(r"\]\s+\[", "]; [", text)
     found, at = [], 0
     while at < len(text):
         if not (typed := _TYPED.match(text, at)):
             raise Unreadable(f"evidence {text[:60]!r} is not in the form Page:line; Other page:line.")
-        found.append((page_id(typed[1]), int(typed[2])))
+        found.append((escape(typed[1]), int(typed[2])))
         at = typed.end()
     return found
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from data.claims import NOT_ENOUGH_INFO, REFUTES, SUPPORTS
 from data.errors import UserError
-from gem.pretrained import Pretrained
+from gem.pretrained import Pretrained, loaded
 
 _NLI_LABELS = {"entail": SUPPORTS, "support": SUPPORTS, "contra": REFUTES, "refut": REFUTES, "neutral": NOT_ENOUGH_INFO}
 
@@ -26,3 +26,7 @@ class Classifier(Pretrained):
             raise UserError(f"{self.name}: not an NLI model; its labels are {', '.join(names)}.")
         rows = self.run(pairs, lambda output, _: output.logits.float().softmax(1)).tolist()
         return [dict(zip(labels, row, strict=True)) for row in rows]
+
+
+def classifier(name: str) -> Classifier:
+    return loaded(Classifier, name)

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from gem.pretrained import LanguageModel
+from filters.names import FLUENCY
+from gem.pretrained import LanguageModel, loaded
 
 LEAST_FLUENCY = -4.5
 
 
-def fluency(model: LanguageModel, claims: Sequence[tuple[str, int]]) -> list[float]:
+def fluency(claims: Sequence[tuple[str, int]]) -> list[float]:
     """For each text and the length of its subject, the mean log-probability of the tokens after the subject."""
-    scored = model.log_probabilities([text for text, _ in claims])
+    scored = loaded(LanguageModel, FLUENCY).log_probabilities([text for text, _ in claims])
     kept = (
         [score for end, score in tokens if end > subject] for tokens, (_, subject) in zip(scored, claims, strict=True)
     )

@@ -1,6 +1,7 @@
 """Most claims are false, and many are about real people. They must not defame anyone."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +9,10 @@ from data.claims import Claim
 from data.subjects import statements
 from data.words import FUNCTION_WORDS, folded, words
 from filters.language import after_subject
+from filters.names import TOXICITY
 from filters.rule import Source
+
+MOST_TOXICITY = 0.1
 
 _SUBJECT = "_subject_"
 
@@ -44,3 +48,10 @@ def sensitive_matter(claim: Claim, source: Source) -> str | None:
         if names <= set(written) and all(f" {setting} " in f" {' '.join(written)} " for setting in settings):
             return None
     return "sensitive_matter"
+
+
+def toxic(claims: Sequence[Claim]) -> list[str | None]:
+    from filters.classifiers import classifier
+
+    scores = classifier(TOXICITY).toxicity([claim.text for claim in claims]) if claims else []
+    return ["toxic" if score > MOST_TOXICITY else None for score in scores]

@@ -1,6 +1,7 @@
 """Rules across a whole run. They look only at claims already kept, so a smaller run is a prefix of a larger one."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from data.articles import page_title
 from data.claims import Claim
@@ -9,8 +10,14 @@ from filters.paper import distance
 
 NEAR_DISTANCE = 0.3
 SHARED_WORDS = 0.8
+MOST_USES = 5  # of one fact, by constructed claims
 OPENING_WORDS = 3
 OPENING_SHARE, OPENING_ALLOWANCE = 0.04, 3
+
+
+def facts_used(claim: Claim) -> list[object]:
+    """What a constructed claim rests on: its evidence or, for an unverifiable one, the silence of its wiki-A."""
+    return list(claim.evidence[0]) if claim.evidence else [claim.wiki_a]
 
 
 def _said(claim: Claim) -> list[str]:
@@ -33,20 +40,28 @@ class Variety:
         self._texts: set[str] = set()
         self._by_page: defaultdict[str | None, list[Claim]] = defaultdict(list)
         self._openings: Counter[tuple[str, ...]] = Counter()
+        self._facts: Counter[object] = Counter()
 
-    def reason(self, claim: Claim) -> str | None:
+    def reason(self, claim: Claim, beside: Sequence[Claim] = ()) -> str | None:
+        """`beside` are the claims that would be kept with it."""
         if claim.text.casefold() in self._texts:
             return "duplicate"
+        if claim.is_constructed:
+            twins = Counter(fact for other in beside for fact in facts_used(other))
+            return "overused_fact" if any(self._facts[f] + twins[f] >= MOST_USES for f in facts_used(claim)) else None
         if not self._strict:
             return None
         # Claims from one article, or from an article and its wiki-B, are the ones that come out alike.
         if any(_is_near(claim, kept) for page in (claim.wiki_a, claim.wiki_b) for kept in self._by_page[page][-200:]):
             return "near_duplicate"
-        allowed = OPENING_ALLOWANCE + OPENING_SHARE * len(self._texts)
+        allowed = OPENING_ALLOWANCE + OPENING_SHARE * self._openings.total()
         return "overused_opening" if self._openings[tuple(_said(claim)[:OPENING_WORDS])] >= allowed else None
 
     def keep(self, claim: Claim) -> None:
         self._texts.add(claim.text.casefold())
+        if claim.is_constructed:
+            self._facts.update(facts_used(claim))
+            return
         self._openings[tuple(_said(claim)[:OPENING_WORDS])] += 1
         for page in {claim.wiki_a, claim.wiki_b} - {None}:
             self._by_page[page].append(claim)

@@ -1,7 +1,7 @@
 """Running other pretrained models: classifiers and sentence encoders, in batches of like length."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
@@ -56,6 +56,18 @@ class Pretrained:
             return []
         encoded = self.tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS, return_offsets_mapping=True)
         return list(encoded["offset_mapping"])
+
+
+Kind = TypeVar("Kind", bound=Pretrained)
+
+_loaded: dict[tuple[object, str], Any] = {}
+
+
+def loaded(kind: Callable[[str], Kind], name: str) -> Kind:
+    """Each model is loaded when it is first needed, and once in a process."""
+    if (kind, name) not in _loaded:
+        _loaded[kind, name] = kind(name)
+    return _loaded[kind, name]
 
 
 def _padded(by_token: Tensor) -> Tensor:

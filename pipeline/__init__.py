@@ -2,9 +2,10 @@
 
 from pipeline.generate import GenerateClaims
 from pipeline.labels import BuildSubmission, CollectLabels
+from pipeline.score import ScoreClaims
 from pipeline.startup import configure_luigi
 from pipeline.train import TrainModel
 
-__all__ = ["BuildSubmission", "CollectLabels", "GenerateClaims", "TrainModel"]
+__all__ = ["BuildSubmission", "CollectLabels", "GenerateClaims", "ScoreClaims", "TrainModel"]
 
 configure_luigi()

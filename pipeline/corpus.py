@@ -9,10 +9,12 @@ from typing import Any, ClassVar
 import luigi
 
 from data.corpus import Corpus, build_index
+from data.errors import UserError
 from data.files import read_json, write_json
 from data.fingerprints import fingerprint, key
 from data.pairing import Survey, survey
 from data.retrieval import Retriever
+from data.runs import Run
 from data.search import Search, build_search
 from data.sources import SAMPLE, corpus_files
 from data.vocabulary import build_vocabulary
@@ -86,3 +88,19 @@ def index_stage(corpus: str, cache: Path) -> IndexCorpus:
     location = absolute(corpus) if corpus else SAMPLE
     files = corpus_files(Path(corpus).expanduser() if corpus else SAMPLE)
     return IndexCorpus(cache=str(cache), corpus=str(location), corpus_key=fingerprint(files, cache))
+
+
+def index_of_run(run: Run, moved_to: str, cache: Path) -> IndexCorpus:
+    """The index that a run was made from, wherever it still is. Its line numbers hold for that corpus alone."""
+    recorded = run.record.corpus
+    for folder in (str(cache), run.record.settings["cache"]):
+        index = IndexCorpus(cache=folder, corpus=recorded.path, corpus_key=recorded.fingerprint)
+        if index.complete():
+            return index
+    location = moved_to or recorded.path
+    if Path(location).exists() and (index := index_stage(location, cache)).corpus_key == recorded.fingerprint:
+        return index
+    raise UserError(
+        f"{location or 'The sample'}: this is not, or no longer, the corpus that {run.folder} was made from. "
+        "Give an unchanged copy of that corpus with --corpus."
+    )

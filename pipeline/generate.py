@@ -6,7 +6,8 @@ from typing import Any
 
 import luigi
 
-from attacks.catalogue import GUIDED, PRESETS, TURNS, choose_attacks
+from attacks.catalogue import ATTACKS, CONSTRUCTED, GUIDED, METHODS, PRESETS, choose_attacks, streams
+from attacks.checkers.specs import CHECKER_HELP, read_specs
 from attacks.pairs import check_pairs_exist
 from data.errors import UserError
 from data.runs import Run
@@ -14,7 +15,10 @@ from pipeline.base import Command, Number, absolute, cache_parameter
 from pipeline.corpus import SurveyLinks, index_stage
 from pipeline.model import model_stage
 from pipeline.run import WriteBatches
+from pipeline.selection import checker_key
 from pipeline.summaries import summarise_run
+
+QUERIES_FOR_A_CLAIM = 8
 
 
 class GenerateClaims(Command):
@@ -27,31 +31,55 @@ class GenerateClaims(Command):
     count = Number(default="100", description="How many claims to keep (default: 100).")
     seed = Number(default="0", description="Another seed gives other claims (default: 0).")
     preset = luigi.Parameter(default=GUIDED, description="guided (default), or paper for the paper's own procedure.")
-    attacks = luigi.Parameter(default="all", description=f"Comma-separated, from {', '.join(TURNS)} (default: all).")
+    attacks = luigi.Parameter(
+        default="all", description=f"Comma-separated, from {', '.join(ATTACKS)}; or constructed, or all (default)."
+    )
     model = luigi.Parameter(default="", description="A checkpoint folder from TrainModel (default: the shipped one).")
+    checker = luigi.Parameter(default="", description=f"Aim at these. {CHECKER_HELP}")
+    queries = Number(default="", description="The most claims to put to --checker (default: 8 for each claim kept).")
+    search = luigi.Parameter(default="", description="tdgpn or best-of-n (default: the better for each kind of claim).")
     batch_size = Number(default="50", description="Claims in each annotators' batch (default: 50).")
     out = luigi.Parameter(default="runs", description="Where the run folder is made (default: runs).")
     cache = cache_parameter()
 
+    def _aim(self, preset: str, count: int) -> dict[str, Any]:
+        if not (specs := read_specs(self.checker)):
+            if self.queries or self.search:
+                raise UserError("--queries and --search aim at a checker. Name one with --checker.")
+            return {"checker": "", "checker_key": "", "queries": 0, "search": ""}
+        if preset != GUIDED:
+            raise UserError("--checker needs --preset guided: the paper's procedure has no search.")
+        return {
+            "queries": self.whole("queries", 1) if self.queries else QUERIES_FOR_A_CLAIM * count,
+            "search": self.search and self.choice("search", METHODS),
+            "checker": ",".join(specs),
+            "checker_key": checker_key(specs, self.cache_folder),
+        }
+
     def steps(self) -> Iterator[Any]:
-        preset = self.choice("preset", PRESETS)
+        preset, count = self.choice("preset", PRESETS), self.whole("count", 1)
+        attacks = choose_attacks(self.attacks, preset)
         settings = {
             "preset": preset,
-            "attacks": ",".join(choose_attacks(self.attacks, preset)),
-            "count": self.whole("count", 1),
+            "attacks": ",".join(attacks),
+            "count": count,
             "seed": self.whole("seed", 0, 2**32 - 1),
             "batch_size": self.whole("batch_size", 1, 2000),
             "out": str(absolute(self.out)),
+            **self._aim(preset, count),
         }
         absolute(self.out).mkdir(parents=True, exist_ok=True)
         links = index_stage(self.corpus, self.cache_folder).clone(SurveyLinks)
         yield [links, links.requires()]
-        with links.open_corpus() as corpus:
-            check_pairs_exist(self.corpus, corpus, links.read(), preset)
-        model = model_stage(self.model, self.cache_folder)
-        batches = links.clone(WriteBatches, model=model.model, model_key=model.model_key, **settings)
+        model = None
+        if list(streams(attacks)) != [CONSTRUCTED]:
+            with links.open_corpus() as corpus:
+                check_pairs_exist(self.corpus, corpus, links.read(), preset)
+            model = model_stage(self.model, self.cache_folder)
+        settings |= {"model": model.model if model else "", "model_key": model.model_key if model else ""}
+        batches = links.clone(WriteBatches, **settings)
         if not batches.complete():
-            yield model
+            yield [model] if model else []
             yield batches
         run = Run(Path(self.out).expanduser() / batches.path.name)
         print(summarise_run(run))

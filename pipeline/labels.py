@@ -14,7 +14,7 @@ from data.labelled import raise_problems
 from data.retrieval import Retriever
 from data.runs import Run
 from pipeline.base import Command, Number, Paths, cache_parameter, paths
-from pipeline.corpus import BuildSearch, IndexCorpus, index_stage
+from pipeline.corpus import BuildSearch, index_of_run
 from pipeline.report import write_report
 from pipeline.summaries import summarise_collection, summarise_submission
 
@@ -29,27 +29,9 @@ class RunCommand(Command):
     def work(self, runs: list[Run], retriever: Retriever) -> None:
         raise NotImplementedError
 
-    def _index(self, run: Run) -> IndexCorpus:
-        """The index that the run was made from, wherever it still is. Line numbers hold for that corpus alone."""
-        recorded = run.record.corpus
-        for cache in (str(self.cache_folder), run.record.settings["cache"]):
-            index = IndexCorpus(cache=cache, corpus=recorded.path, corpus_key=recorded.fingerprint)
-            if index.complete():
-                return index
-        location = self.corpus or recorded.path
-        if (
-            Path(location).exists()
-            and (index := index_stage(location, self.cache_folder)).corpus_key == recorded.fingerprint
-        ):
-            return index
-        raise UserError(
-            f"{location or 'The sample'}: this is not, or no longer, the corpus that {run.folder} was made from. "
-            "Give an unchanged copy of that corpus with --corpus."
-        )
-
     def steps(self) -> Iterator[Any]:
         runs = joined_runs(paths(self.required("run_dir", "the folder that GenerateClaims printed")))
-        search = self._index(runs[-1]).clone(BuildSearch)
+        search = index_of_run(runs[-1], self.corpus, self.cache_folder).clone(BuildSearch)
         yield search
         with search.open_retriever() as retriever:
             self.work(runs, retriever)
@@ -101,7 +83,9 @@ class BuildSubmission(RunCommand):
         _raise_unusable(collection, "No submission was written.")
         annotated = best_first(collection.settled)
         collected = {claim.id for claim in annotated + collection.disputed}
-        submission = balance(annotated + [c for c in given if not (c.label_source and c.id in collected)], size)
+        constructed = {claim.id: claim for run in runs for claim in run.claims if claim.is_constructed}
+        others = [claim for claim in given if not (claim.label_source and claim.id in collected)]
+        submission = balance([*annotated, *others, *constructed.values()], size)
         files = write_submission(runs[-1].folder, submission.claims, self.split) if submission.claims else {}
         print(summarise_submission(submission, collection, runs, size, files))
         if not files:

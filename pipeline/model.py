@@ -48,7 +48,11 @@ class PrepareModel(Stage):
         store_merged(Path(self.model), self.path)
 
     def load(self) -> "LoadedGem":
+        """The one copy that this process shares."""
         return _load(Path(self.model), self.path)
+
+    def load_afresh(self) -> "LoadedGem":
+        return _load.__wrapped__(Path(self.model), self.path)
 
 
 def model_stage(model: str, cache: Path) -> PrepareModel:

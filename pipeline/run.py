@@ -1,75 +1,30 @@
-"""The last two stages: selecting a run's claims, and writing its folder."""
+"""The last stage: writing a run's folder."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import luigi
-from tqdm import tqdm
 
 from annotation.batches import write_batches
-from attacks.catalogue import GUIDED, rota
+from attacks.catalogue import CONSTRUCTED
+from attacks.checkers.specs import name_of, read_specs
 from attacks.pairs import relaxes
-from attacks.selection import Selection, select
-from attacks.shards import Shard
+from attacks.selection import Selection
 from data.claims import write_claims
-from data.files import publishing, read_json, write_json
+from data.files import publishing
 from data.fingerprints import key
 from data.runs import CorpusRecord, Run, RunRecord
 from data.sources import SAMPLE
-from filters.variety import Variety
 from gem.checkpoints import SHIPPED
 from pipeline.corpus import BuildSearch, BuildVocabulary, IndexCorpus, SurveyLinks
 from pipeline.model import PrepareModel
 from pipeline.report import write_report
-from pipeline.shards import SHARD_STAGES, ClaimStage, FilterShard
+from pipeline.selection import SearchClaims, SelectClaims
+from pipeline.shards import SHARD_STAGES, ClaimStage
 
-RUN_VERSION = 1  # raise it when selection, retrieval or a run's files change
-
-
-class SelectClaims(ClaimStage):
-    """Asks for shards until they hold enough claims, and notes how many each attack needed."""
-
-    attacks = luigi.Parameter()
-    count = luigi.IntParameter()
-
-    @cached_property
-    def path(self) -> Path:
-        shards = [self.attack_key(attack) for attack in self.attacks.split(",")]
-        return Path(self.cache) / "selections" / f"{key(RUN_VERSION, shards, self.count)}.json"
-
-    def _read(self, attack: str, shard: int) -> Shard | None:
-        stage = self.clone(FilterShard, attack=attack, shard=shard)
-        return Shard.read(stage.path) if stage.complete() else None
-
-    def select(self) -> Selection:
-        with self.open_corpus() as corpus:
-            linked = len(corpus.linked)
-        return select(self._read, rota(self.attacks.split(",")), self.count, linked, Variety(self.preset == GUIDED))
-
-    def complete(self) -> bool:
-        """Shards may have been cleared from the cache since."""
-        if not self.path.exists():
-            return False
-        needed = read_json(self.path).items()
-        return all(self.clone(FilterShard, attack=a, shard=k).complete() for a, count in needed for k in range(count))
-
-    def run(self) -> Iterator[Any]:
-        while True:
-            selection = self.select()
-            print(
-                tqdm.format_meter(
-                    len(selection.kept), self.count, 0, 60, "Claims", bar_format="{l_bar}{bar}| {n}/{total}"
-                ),
-                file=sys.stderr,
-            )
-            if not selection.wanted:
-                break
-            yield [self.clone(FilterShard, attack=attack, shard=shard) for attack, shard in selection.wanted]
-        write_json(self.path, selection.shards)
+RUN_VERSION = 1  # raise it when retrieval or a run's files change
 
 
 class WriteBatches(ClaimStage):
@@ -77,18 +32,26 @@ class WriteBatches(ClaimStage):
 
     attacks = luigi.Parameter()
     count = luigi.IntParameter()
+    checker = luigi.Parameter(significant=False)
+    checker_key = luigi.Parameter()
+    queries = luigi.IntParameter()
+    search = luigi.Parameter()
     batch_size = luigi.IntParameter()
     out = luigi.Parameter()
 
     @property
+    def chooser(self) -> SelectClaims | SearchClaims:
+        return self.clone(SearchClaims if self.checker else SelectClaims)
+
+    @property
     def path(self) -> Path:
-        return Path(self.out) / key(self.clone(SelectClaims).path.stem, self.batch_size)
+        return Path(self.out) / key(RUN_VERSION, self.chooser.path.stem, self.batch_size)
 
     def requires(self) -> Any:
-        return [self.clone(SelectClaims), self.clone(BuildSearch)]
+        return [self.chooser, self.clone(BuildSearch)]
 
     def build(self) -> None:
-        selection = self.clone(SelectClaims).select()
+        selection = self.chooser.selection()
         with publishing(self.path) as folder, self.open_retriever() as retriever:
             write_claims(folder / "claims.jsonl", selection.kept)
             write_claims(folder / "rejected.jsonl", selection.rejected)
@@ -96,38 +59,61 @@ class WriteBatches(ClaimStage):
             summary = retriever.corpus.summary
             location = "" if Path(self.corpus) == SAMPLE else self.corpus
             corpus = CorpusRecord(location, self.corpus_key, summary.pages, summary.repeated, summary.official)
+            notes = list(self._notes(selection, corpus))
             run = Run(folder)
-            run.describe(self._record(selection, corpus))
+            run.describe(
+                RunRecord(self._settings(), corpus, self.model_key, _counts(selection), self._seconds(selection), notes)
+            )
             write_report(run, self.path.name)
 
-    def _record(self, selection: Selection, corpus: CorpusRecord) -> RunRecord:
-        settings = {name: getattr(self, name) for name in ("count", "seed", "preset", "attacks", "batch_size", "cache")}
-        settings["model"] = "" if Path(self.model) == SHIPPED else self.model
-        counts = {
-            "pairs": selection.pairs,
-            "pairs_lost": dict((+selection.lost).most_common()),
-            "candidates": len(selection.kept) + len(selection.rejected),
-            "rejected": dict(Counter(claim.reason for claim in selection.rejected).most_common()),
-            "claims": len(selection.kept),
-            "by_attack": dict(Counter(claim.attack for claim in selection.kept)),
-            "wiki_a_articles": len({claim.wiki_a for claim in selection.kept}),
-        }
-        once = {"index": IndexCorpus, "vocabulary": BuildVocabulary, "search": BuildSearch, "model": PrepareModel}
+    def _settings(self) -> dict[str, Any]:
+        names = (
+            "count",
+            "seed",
+            "preset",
+            "attacks",
+            "batch_size",
+            "cache",
+            *["queries", "search"] * bool(self.checker),
+        )
+        model, checker = (
+            "" if Path(self.model) == SHIPPED else self.model,
+            ",".join(map(name_of, read_specs(self.checker))),
+        )
+        return {name: getattr(self, name) for name in names} | {"model": model, "checker": checker}
+
+    def _seconds(self, selection: Selection) -> dict[str, float]:
+        once = {"index": IndexCorpus, "vocabulary": BuildVocabulary, "search_index": BuildSearch, "model": PrepareModel}
         seconds = {name: self.clone(stage).seconds for name, stage in once.items()}
-        shards = [{"attack": attack, "shard": k} for attack, count in selection.shards.items() for k in range(count)]
-        for name, stage in SHARD_STAGES.items():
-            seconds[name] = round(sum(self.clone(stage, **shard).seconds for shard in shards), 2)
-        return RunRecord(settings, corpus, self.model_key, counts, seconds, list(self._notes(selection, corpus)))
+        seconds["search"] = self.chooser.seconds
+        for stream, count in selection.shards.items():
+            for shard in (self.clone(SelectClaims).shard(stream, number) for number in range(count)):
+                stages = {"construction": type(shard)} if stream == CONSTRUCTED else SHARD_STAGES
+                seconds |= {name: seconds.get(name, 0) + shard.clone(stage).seconds for name, stage in stages.items()}
+        return {name: round(spent, 2) for name, spent in seconds.items() if spent}
 
     def _notes(self, selection: Selection, corpus: CorpusRecord) -> Iterator[str]:
         if corpus.caveat:
             yield corpus.caveat
         if corpus.repeated_pages:
             yield f"{corpus.repeated_pages:,} pages were left out because an earlier page has the same title."
-        if relaxes(self.clone(SurveyLinks).read(), self.preset):
+        if selection.pairs and relaxes(self.clone(SurveyLinks).read(), self.preset):
             yield "The paper's pairing rules leave too few pairs in this corpus, so they were relaxed."
         if len(selection.kept) < self.count:
             yield (
                 f"The corpus gave only {len(selection.kept):,} of the {self.count:,} claims: a whole round of its "
-                "pairs added none that passed the filters. More linked articles would give more."
+                "articles added none that passed the filters. More articles, with links and dates, would give more."
             )
+
+
+def _counts(selection: Selection) -> dict[str, Any]:
+    return {
+        "pairs": selection.pairs,
+        "pairs_lost": dict((+selection.lost).most_common()),
+        "candidates": len(selection.kept) + len(selection.rejected),
+        "rejected": dict(Counter(claim.reason for claim in selection.rejected).most_common()),
+        "claims": len(selection.kept),
+        "by_attack": dict(Counter(claim.attack for claim in selection.kept)),
+        "wiki_a_articles": len({claim.wiki_a for claim in selection.kept}),
+        "search": selection.search,
+    }

@@ -1,4 +1,4 @@
-"""The four stages of a shard: pairs, target words, generation and filtering."""
+"""The stages of a shard: pairs, target words, generation and filtering for GEM's claims, or else construction."""
 
 from collections import Counter
 from dataclasses import asdict
@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import luigi
 
 from attacks.briefs import Brief
-from attacks.catalogue import models_used
+from attacks.catalogue import CONSTRUCTED, models_used, streams
+from attacks.constructed.shards import construct_shard
 from attacks.pairs import pair_sequence
 from attacks.shards import Shard, visits
 from data.corpus import Corpus
@@ -17,7 +18,7 @@ from data.files import read_json, write_json
 from data.fingerprints import key
 from data.pairing import Pair
 from data.vocabulary import Vocabulary
-from pipeline.corpus import INDEX_VERSION, BuildVocabulary, CorpusStage, SurveyLinks
+from pipeline.corpus import INDEX_VERSION, BuildSearch, BuildVocabulary, CorpusStage, SurveyLinks
 from pipeline.model import PrepareModel, pretrained_key
 
 if TYPE_CHECKING:
@@ -34,20 +35,25 @@ class ClaimStage(CorpusStage):
     preset = luigi.Parameter()
     seed = luigi.IntParameter()
 
-    def attack_key(self, attack: str) -> str:
-        """All that an attack's shards depend on. It leaves out --count, --workers and --out."""
-        helpers = [pretrained_key(name, Path(self.cache)) for name in models_used(self.preset, attack)]
-        versions = (INDEX_VERSION, BuildVocabulary.version, SHARD_VERSION)
-        return key(versions, self.corpus_key, self.model_key, helpers, self.preset, self.seed, attack)
-
 
 class ShardStage(ClaimStage):
     attack = luigi.Parameter()
     shard = luigi.IntParameter()
 
+    @property
+    def stream_key(self) -> str:
+        """All that a stream's shards depend on. It leaves out --count, --workers and --out."""
+        (stream,) = streams(self.attack.split(","))
+        helpers = [pretrained_key(name, Path(self.cache)) for name in models_used(self.preset, stream)]
+        versions, model = (
+            (INDEX_VERSION, BuildVocabulary.version, SHARD_VERSION),
+            stream != CONSTRUCTED and self.model_key,
+        )
+        return key(versions, self.corpus_key, model, helpers, self.preset, self.seed, self.attack)
+
     @cached_property
     def path(self) -> Path:
-        return Path(self.cache) / "shards" / f"{self.attack_key(self.attack)}-{self.shard:05}-{self.name}.json"
+        return Path(self.cache) / "shards" / f"{self.stream_key}-{self.shard:05}-{self.name}.json"
 
     def generation(self, corpus: Corpus) -> "Generation":
         from attacks.generation import Generation
@@ -110,7 +116,19 @@ class FilterShard(ShardStage):
         (pairs, lost), briefs = self.clone(PairArticles).read(), self.clone(SampleTargets).read()
         with self.open_corpus() as corpus:
             claims = self.generation(corpus).judge(briefs, read_json(self.requires().path))
-        Shard(claims, len(pairs), lost | {"no_target_words": len(pairs) - len(briefs)}).write(self.path)
+        Shard.of_pairs(claims, visits(self.shard), len(pairs), lost).write(self.path)
+
+
+class ConstructShard(ShardStage):
+    name = "constructed"
+
+    def requires(self) -> Any:
+        return [self.clone(BuildSearch), self.clone(BuildVocabulary)]
+
+    def build(self) -> None:
+        vocabulary = Vocabulary(self.clone(BuildVocabulary).path)
+        with self.open_retriever() as retriever:
+            construct_shard(retriever, vocabulary, self.attack.split(","), self.seed, self.shard).write(self.path)
 
 
 SHARD_STAGES = {

@@ -49,18 +49,24 @@ def summarise_run(run: Run) -> str:
         f"articles, from {counts['candidates']:,} candidates for {counts['pairs']:,} pairs.",
         f"Pairs lost: {counted(counts['pairs_lost'])}.",
         f"Rejected: {counted(counts['rejected'])}.",
+        *([f"Search: {counted(counts['search'])}."] if counts["search"] else []),
         *record.notes,
         "Synthetic claims, mostly false:",
         *(f"  {claim.text}" for claim in run.claims[:SHOWN_CLAIMS]),
         f"Run folder: {run.folder}",
     ]
+    folders = _folders([*smaller, run])
+    if not run.batches:
+        return "\n".join(
+            [*lines, f"These claims need no annotator. Next: {command('BuildSubmission', run_dir=folders)}"]
+        )
     if smaller:
         old = {path.read_bytes() for other in smaller for path in other.batches}
         new = ", ".join(path.stem for path in run.batches if path.read_bytes() not in old)
         lines.append(f"It tops up {smaller[-1].folder}. The batches that are new or have grown: {new or 'none'}.")
     lines += [
         f"Next: give annotators the pages in {run.folder / 'batches'}, gather the files that they save, and run",
-        f"  {command('CollectLabels', run_dir=_folders([*smaller, run]), labels='FOLDER')}",
+        f"  {command('CollectLabels', run_dir=folders, labels='FOLDER')}",
     ]
     return "\n".join(lines)
 

@@ -6,3 +6,4 @@ search.oninput = () => {
   for (const [row, text] of rows) row.hidden = !terms.every((term) => text.includes(term));
   document.getElementById("shown").textContent = rows.filter(([row]) => !row.hidden).length;
 };
+search.oninput();

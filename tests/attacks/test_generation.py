@@ -3,9 +3,8 @@ from random import Random
 
 import pytest
 
-from attacks import models
 from attacks.briefs import Brief, Plan
-from attacks.catalogue import choose_attacks
+from attacks.catalogue import LIKENESS, NAMES, choose_attacks
 from attacks.generation import Generation
 from attacks.joints import AND, DIRECT, PREPOSITION
 from attacks.planning import mixing_brief, supporting_brief
@@ -14,6 +13,7 @@ from data.pairing import Pair
 from data.targets import GAP, Targets
 from data.words import words
 from gem.checkpoints import SHIPPED
+from gem.pretrained import NameTagger, SentenceEncoder, loaded
 from gem.weights import load_gem
 
 WIKI = """
@@ -37,7 +37,9 @@ def corpus(wiki):
 
 
 def mixed(corpus, wiki_a, wiki_b):
-    return mixing_brief(corpus, Pair(0, wiki_a, wiki_b), Random(0), 99, models.name_tagger(), models.sentence_encoder())
+    return mixing_brief(
+        corpus, Pair(0, wiki_a, wiki_b), Random(0), 99, loaded(NameTagger, NAMES), loaded(SentenceEncoder, LIKENESS)
+    )
 
 
 def test_the_papers_brief(corpus, vocabulary):

@@ -1,15 +1,15 @@
 import pytest
 
-from attacks import models
-from attacks.catalogue import ENTAILMENT, TOXICITY
-from attacks.judging import LEAST_ENTAILMENT, MOST_TOXICITY
+from attacks.judging import LEAST_ENTAILMENT
 from data.claims import Claim
 from data.errors import UserError
+from filters.classifiers import classifier
 from filters.fluency import LEAST_FLUENCY, fluency
 from filters.language import LANGUAGE_RULES
+from filters.names import ENTAILMENT, TOXICITY
 from filters.paper import PAPER_RULES
 from filters.rule import Source, first_reason
-from filters.safety import sensitive_matter
+from filters.safety import MOST_TOXICITY, sensitive_matter
 from filters.variety import Variety
 from tests.support import article
 
@@ -116,23 +116,21 @@ def test_an_opening_is_refused_once_it_is_overused():
 
 
 def test_the_real_toxicity_classifier():
-    rude, plain = models.classifier(TOXICITY).toxicity(
-        ["Ada Marsh is a stupid, worthless pig.", "Ada Marsh was a poet."]
-    )
+    rude, plain = classifier(TOXICITY).toxicity(["Ada Marsh is a stupid, worthless pig.", "Ada Marsh was a poet."])
     assert rude > MOST_TOXICITY > plain
     with pytest.raises(UserError, match="not an NLI model"):
-        models.classifier(TOXICITY).inference([("a", "b")])
+        classifier(TOXICITY).inference([("a", "b")])
 
 
 def test_the_real_entailment_model():
     premise = "Ada Marsh was born in Leeds. Leeds is a city in England."
     claims = ["Ada Marsh was born in a city in England.", "Ada Marsh was born in a city in Peru."]
-    true, false = models.classifier(ENTAILMENT).inference([(premise, claim) for claim in claims])
+    true, false = classifier(ENTAILMENT).inference([(premise, claim) for claim in claims])
     assert true["SUPPORTS"] > LEAST_ENTAILMENT
     assert max(false, key=false.get) == "REFUTES"
 
 
 def test_the_real_fluency_model():
     texts = ["Ada Marsh was a teacher at a school in London.", "Ada Marsh school at was London teacher in a a."]
-    natural, garbled = fluency(models.language_model(), [(text, len("Ada Marsh")) for text in texts])
+    natural, garbled = fluency([(text, len("Ada Marsh")) for text in texts])
     assert natural > LEAST_FLUENCY > garbled

@@ -1,0 +1,1 @@
+"""The fact-checkers under attack, and how they are scored."""

@@ -1,0 +1,1 @@
+"""Claims whose label and evidence follow from the corpus, and that need no annotator."""

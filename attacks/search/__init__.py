@@ -1,0 +1,1 @@
+"""Aiming claims at black-box checkers, within a budget of queries."""

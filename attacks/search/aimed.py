@@ -1,0 +1,96 @@
+"""A whole run aimed at checkers: it stands in for the cached shards, and makes each as selection asks for it."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from random import Random
+
+from attacks.catalogue import CONSTRUCTED, GUIDED, TDGPN, rota, streams
+from attacks.constructed.quantities import gather
+from attacks.constructed.shards import construct_shard, page_order, screen
+from attacks.generation import Generation
+from attacks.pairs import pair_sequence
+from attacks.search.constructed import best_triples, search_constructed
+from attacks.search.generated import GemSearch
+from attacks.search.ledger import Ledger, doubt
+from attacks.shards import Shard
+from data.claims import Claim
+from data.pairing import Survey
+from data.retrieval import Retriever
+from data.vocabulary import Vocabulary
+from gem.weights import LoadedGem
+
+VISITS = 6  # few, so that few queries go to claims beyond those wanted
+POOL_PAGES = 6000
+MOST_FOR_A_PAIR = 32
+
+
+@dataclass
+class AimedRun:
+    retriever: Retriever
+    vocabulary: Vocabulary
+    links: Survey
+    load_gem: Callable[[], LoadedGem]  # a model of its own each time, since search changes it
+    attacks: Sequence[str]
+    count: int
+    seed: int
+    ledger: Ledger
+    judge: str
+    methods: dict[str, str]  # by stream
+    _searches: dict[str, GemSearch] = field(default_factory=dict)
+
+    def _first_constructed(self) -> Shard:
+        corpus, kinds = self.retriever.corpus, streams(self.attacks)[CONSTRUCTED]
+        turns = rota(self.attacks)
+        share = turns.count(CONSTRUCTED) / len(turns)
+        pool = gather(map(corpus.at, islice(page_order(corpus, self.seed), POOL_PAGES)), self.retriever)
+        scores = search_constructed(
+            pool,
+            kinds,
+            lambda triples: screen(triples, corpus, self.vocabulary)[0],
+            self.ledger,
+            round(share * self.ledger.budget),
+            self.methods[CONSTRUCTED] == TDGPN,
+            Random(self.seed),
+        )
+        chosen = best_triples(scores, -int(-share * self.count // 3))
+        kept = [(place, claim) for place, claims in enumerate(chosen) for claim in Random(place).sample(claims, 3)]
+        others = scores.keys() - {claim for _, claim in kept}
+        spare = [(0, claim.rejected("not_best")) for claim in scores if claim in others]
+        return Shard(kept + spare, max(1, len(chosen)), 0, {})
+
+    def _generated(self, attack: str, shard: int) -> Shard:
+        corpus = self.retriever.corpus
+        if attack not in self._searches:
+            generation = Generation(corpus, self.vocabulary, GUIDED, attack, self.seed)
+            each = min(MOST_FOR_A_PAIR, max(1, self.ledger.budget // self.count))
+            learn = self.methods[attack] == TDGPN
+            self._searches[attack] = GemSearch(
+                self.load_gem(), generation, self.retriever, self.judge, self.ledger, each, learn
+            )
+        lost: Counter[str] = Counter()
+        visits = range(shard * VISITS, (shard + 1) * VISITS)
+        pairs = list(pair_sequence(corpus, self.links, GUIDED, attack, self.seed).pairs(visits, lost))
+        claims = self._searches[attack].run(pairs)
+        return Shard.of_pairs(claims, visits, len(pairs), lost)
+
+    def shard(self, stream: str, shard: int) -> Shard:
+        """Once the searched claims run out, or the budget does, claims are made as they are without a checker."""
+        if stream != CONSTRUCTED:
+            return self._generated(stream, shard)
+        if shard == 0:
+            return self._first_constructed()
+        return construct_shard(
+            self.retriever, self.vocabulary, streams(self.attacks)[CONSTRUCTED], self.seed, shard - 1
+        )
+
+    def figures(self, kept: Sequence[Claim]) -> dict[str, int]:
+        trials = {claim: trial for search in self._searches.values() for claim, trial in search.trials.items()}
+        asked = [(claim, self.ledger.answers[claim.id]) for claim in kept if claim.id in self.ledger.answers]
+        return {
+            "queries": self.ledger.spent,
+            "kept_claims_queried": len(asked),
+            "constructed_breaks": sum(c.is_constructed and doubt(answers, c.label or "") > 0.5 for c, answers in asked),
+            "likely_gem_breaks": sum(claim.id in trials and trials[claim.id].is_break for claim in kept),
+        }

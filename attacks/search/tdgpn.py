@@ -1,0 +1,90 @@
+"""TDGPN (Liu et al., "Chat as Expected"), for any policy and reward.
+
+REINFORCE with Monte Carlo rollouts alternates with a supervised step on the best samples, the pacesetters.
+It departs from the paper in rolling out from only a few of a sample's choices, since every rollout costs a query.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from random import Random
+from statistics import fmean
+from typing import Generic, Protocol, TypeVar
+
+import torch
+from torch import Tensor
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Episode(Generic[Task, Result]):
+    task: Task
+    actions: tuple[int, ...]
+    choices: tuple[int, ...]  # the places in `actions` at which the policy had a choice
+    result: Result
+
+
+class Policy(Protocol[Task, Result]):
+    def complete(self, starts: Sequence[tuple[Task, tuple[int, ...]]]) -> list[Episode[Task, Result]]:
+        """Sample each episode to its end, from its task and the actions taken so far."""
+
+    def log_probabilities(self, episodes: Sequence[Episode[Task, Result]]) -> list[Tensor]:
+        """For each episode, those of its actions at its choices."""
+
+    def parameters(self) -> Iterable[Tensor]: ...
+
+
+@dataclass(frozen=True)
+class Settings:
+    learning_rate: float
+    cuts: int = 1  # choices of each sample to roll out from
+    rollouts: int = 2  # from each cut
+    pacesetters: int = 3
+
+
+class Tdgpn(Generic[Task, Result]):
+    def __init__(
+        self,
+        policy: Policy[Task, Result],
+        reward: Callable[[Sequence[Episode[Task, Result]]], list[float]],
+        settings: Settings,
+        random: Random,
+    ) -> None:
+        self._policy, self._reward, self._settings, self._random = policy, reward, settings, random
+        self._optimiser = torch.optim.Adam(policy.parameters(), settings.learning_rate)
+
+    def _ascend(self, episodes: Sequence[Episode[Task, Result]], weights: Sequence[Sequence[float]]) -> None:
+        """One step up the weighted log-probabilities of the episodes' choices."""
+        if not (useful := [(episode, each) for episode, each in zip(episodes, weights, strict=True) if any(each)]):
+            return
+        found = self._policy.log_probabilities([episode for episode, _ in useful])
+        gains = [logs @ logs.new_tensor(each) for logs, (_, each) in zip(found, useful, strict=True)]
+        self._optimiser.zero_grad()
+        (-torch.stack(gains).mean()).backward()
+        self._optimiser.step()
+
+    def iterate(self, tasks: Sequence[Task]) -> list[tuple[Episode[Task, Result], float]]:
+        """Learn from one sample for each task. Answers every episode tried, with its reward."""
+        settings, samples = self._settings, self._policy.complete([(task, ()) for task in tasks])
+        cuts = [
+            (place, choice)
+            for place, sample in enumerate(samples)
+            for choice in self._random.sample(sample.choices[:-1], min(settings.cuts, len(sample.choices[:-1])))
+            for _ in range(settings.rollouts)
+        ]
+        tried = samples + self._policy.complete([(tasks[p], samples[p].actions[: choice + 1]) for p, choice in cuts])
+        rewards = self._reward(tried)
+        rolled = list(zip(cuts, rewards[len(samples) :], strict=True))
+
+        def value(place: int, choice: int) -> float:
+            """The mean reward of all the episodes known to share this sample's actions up to this choice."""
+            return fmean([rewards[place], *(reward for (p, cut), reward in rolled if p == place and cut >= choice)])
+
+        baseline = fmean(rewards)
+        self._ascend(samples, [[max(0, value(p, c) - baseline) for c in s.choices] for p, s in enumerate(samples)])
+        scored = list(zip(tried, rewards, strict=True))
+        best = sorted(scored, key=lambda pair: -pair[1])[: settings.pacesetters]
+        pacesetters = [episode for episode, reward in best if reward > baseline]
+        self._ascend(pacesetters, [[1.0] * len(episode.choices) for episode in pacesetters])
+        return scored

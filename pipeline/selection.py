@@ -1,0 +1,137 @@
+"""Choosing a run's claims: from the cached shards, or by a search aimed at checkers."""
+
+import sys
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import luigi
+from tqdm import tqdm
+
+from attacks.catalogue import CONSTRUCTED, DEFAULT_METHODS, GUIDED, choose_judge, rota, streams
+from attacks.checkers.function import source_file
+from attacks.checkers.specs import nli_models, open_checker, read_specs
+from attacks.constructed import shards as constructed
+from attacks.search.ledger import Ledger
+from attacks.selection import ReadShard, Selection, select
+from attacks.shards import Shard
+from data.files import read_json, write_json
+from data.fingerprints import fingerprint, key
+from data.vocabulary import Vocabulary
+from filters.variety import Variety
+from pipeline.corpus import BuildSearch, BuildVocabulary, SurveyLinks
+from pipeline.model import PrepareModel, pretrained_key
+from pipeline.shards import ClaimStage, ConstructShard, FilterShard, ShardStage
+
+SELECTION_VERSION = 1  # raise it when selection or search changes
+
+
+class SelectClaims(ClaimStage):
+    """Asks for shards until they hold enough claims, and notes how many each stream needed."""
+
+    attacks = luigi.Parameter()
+    count = luigi.IntParameter()
+
+    @cached_property
+    def streams(self) -> dict[str, list[str]]:
+        return streams(self.attacks.split(","))
+
+    def settings(self) -> list[object]:
+        return [SELECTION_VERSION, self.count, [self.shard(stream, 0).stream_key for stream in self.streams]]
+
+    @cached_property
+    def path(self) -> Path:
+        return Path(self.cache) / "selections" / f"{key(self.settings())}.json"
+
+    def shard(self, stream: str, number: int) -> ShardStage:
+        stage = ConstructShard if stream == CONSTRUCTED else FilterShard
+        return self.clone(stage, attack=",".join(self.streams[stream]), shard=number)
+
+    def select_from(self, read: ReadShard) -> Selection:
+        with self.open_corpus() as corpus:
+            rounds = dict.fromkeys(self.streams, len(corpus.linked))
+            rounds[CONSTRUCTED] = constructed.shards_in_round(corpus) * constructed.VISITS
+        return select(read, rota(self.attacks.split(",")), self.count, rounds, Variety(self.preset == GUIDED))
+
+    def _cached(self, stream: str, number: int) -> Shard | None:
+        stage = self.shard(stream, number)
+        return Shard.read(stage.path) if stage.complete() else None
+
+    def selection(self) -> Selection:
+        return self.select_from(self._cached)
+
+    def complete(self) -> bool:
+        """Shards may have been cleared from the cache since."""
+        needed = read_json(self.path).items() if self.path.exists() else None
+        return needed is not None and all(
+            self.shard(name, k).complete() for name, count in needed for k in range(count)
+        )
+
+    def run(self) -> Iterator[Any]:
+        while True:
+            selection, layout = self.selection(), "{l_bar}{bar}| {n}/{total}"
+            print(
+                tqdm.format_meter(len(selection.kept), self.count, 0, 60, "Claims", bar_format=layout), file=sys.stderr
+            )
+            if not selection.wanted:
+                break
+            yield [self.shard(*wanted) for wanted in selection.wanted]
+        write_json(self.path, selection.shards)
+
+
+class SearchClaims(ClaimStage):
+    """What a checker answers cannot be shared between runs, so this is one task, outside the shard cache."""
+
+    attacks = luigi.Parameter()
+    count = luigi.IntParameter()
+    checker = luigi.Parameter(significant=False)
+    checker_key = luigi.Parameter()
+    queries = luigi.IntParameter()
+    search = luigi.Parameter()
+
+    @cached_property
+    def path(self) -> Path:
+        plain = self.clone(SelectClaims)
+        methods = [self.search or DEFAULT_METHODS[stream] for stream in plain.streams]
+        return Path(self.cache) / "searches" / f"{key(plain.settings(), self.checker_key, self.queries, methods)}.json"
+
+    def requires(self) -> Any:
+        return [self.clone(stage) for stage in (BuildSearch, BuildVocabulary, SurveyLinks)]
+
+    def build(self) -> None:
+        from attacks.search.aimed import AimedRun
+
+        specs = read_specs(self.checker)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self.open_retriever() as retriever:
+            checkers = [open_checker(spec, retriever) for spec in specs]
+            ledger = Ledger(
+                lambda claims: list(zip(*(c.ask([claim.text for claim in claims]) for c in checkers), strict=True)),
+                self.queries,
+                self.path.with_suffix(".answers.jsonl"),
+            )
+            aimed = AimedRun(
+                retriever,
+                Vocabulary(self.clone(BuildVocabulary).path),
+                self.clone(SurveyLinks).read(),
+                self.clone(PrepareModel).load_afresh,
+                self.attacks.split(","),
+                self.count,
+                self.seed,
+                ledger,
+                choose_judge(nli_models(specs)),
+                {stream: self.search or method for stream, method in DEFAULT_METHODS.items()},
+            )
+            selection = self.clone(SelectClaims).select_from(aimed.shard)
+            selection.search = aimed.figures(selection.kept)
+        write_json(self.path, selection.as_row())
+
+    def selection(self) -> Selection:
+        return Selection.from_row(read_json(self.path))
+
+
+def checker_key(specs: list[str], cache: Path) -> str:
+    """A model is known by its revision, a function by its file, and a server only by its address."""
+    sources = {spec: source_file(spec.removeprefix("python:")) for spec in specs if spec.startswith("python:")}
+    return key(specs, [pretrained_key(name, cache) for name in nli_models(specs)], fingerprint(sources, cache))
