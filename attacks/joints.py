@@ -21,13 +21,15 @@ def _table() -> dict[str, Any]:
     return tomllib.loads((Path(__file__).parent / "relations.toml").read_text(encoding="utf-8"))
 
 
+def class_of_noun(noun: str) -> str | None:
+    return next((name for name, entry in _table().items() if noun in entry["kinds"].split()), None)
+
+
 def class_of(subject: Subject) -> str:
-    """Person, place, work, organisation, event or other."""
+    """Person, place, work, organisation, event or other. "... Convention" says more than "a gathering" does."""
     if subject.is_person:
         return "person"
-    nouns = (subject.phrase.split()[-1].lower(), subject.kind)  # "... Convention" says more than "a gathering"
-    kinds = (name for noun in nouns for name, entry in _table().items() if noun in entry["kinds"].split())
-    return next(kinds, "other")
+    return class_of_noun(subject.phrase.split()[-1].lower()) or class_of_noun(subject.kind) or "other"
 
 
 def after_definition(subject: Subject) -> Ways:

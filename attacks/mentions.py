@@ -26,7 +26,7 @@ _EVERYWHERE = frozenset(
 _SITE = re.compile(
     r"\b(?:Lakes?|River|Sea|Ocean|Strait|Bay|Sound|Gulf|Channel|Canal|Falls|Mount|Mountains?|Range|Alps|Andes|Himalayas"
     r"|Desert|Airport|Stadium|Bridge|Tower|Palace|Castle|House|Hall|Building|Cent(?:er|re)|Station|Street|Avenue|Park"
-    r"|Museum|University|College|Church|Cathedral|Mission|Treaty|System|Atlantic$|Pacific$|Mediterranean$|Baltic$"
+    r"|Statue|Museum|University|College|Church|Cathedral|Mission|Treaty|System|Atlantic$|Pacific$|Mediterranean$|Baltic$"
     r"|Mercury|Venus|Mars|Jupiter|Saturn|Uranus|Neptune)\b"
 )
 _JOINED_BEFORE = re.compile(r"(?:[A-Z][\w.]*(?: of| of the| for| de)? |\w[-–/])$")

@@ -129,7 +129,8 @@ def _extended(own: Sequence[Fact], subject: Subject, theirs: Sequence[Mention]) 
 def _choose(sketches: Sequence[Sketch], wiki_a: Article, count: int, random: Random) -> list[Sketch]:
     """The best that can pass the filters, with some chance in it, so that a second visit gives other claims."""
     subject, allowed = subject_of(wiki_a).phrase, numbers(f"{wiki_a.title} {wiki_a.text}")
-    name, definition = set(content_words(wiki_a.name)), declutter(wiki_a.sentences[0].text)
+    name = set(content_words(wiki_a.name)[-1 if subject_of(wiki_a).is_person else 0 :])  # it must not come again
+    definition = declutter(wiki_a.sentences[0].text)
     fit = [
         sketch
         for sketch in sketches

@@ -1,5 +1,6 @@
 """Constructed claims and search on `wiki-linked`: their yield and soundness, and how often they break checkers."""
 
+import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -43,12 +44,15 @@ def claim_only_accuracy(claims: Sequence[Claim]) -> float:
     """Logistic regression on word n-grams, tested in five folds on articles that it was not trained on."""
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
-    from sklearn.model_selection import GroupKFold, cross_val_score
+    from sklearn.model_selection import StratifiedGroupKFold, cross_val_score
     from sklearn.pipeline import make_pipeline
 
     texts, labels, groups = zip(*((claim.text, claim.label, claim.wiki_a) for claim in claims), strict=True)
     model = make_pipeline(TfidfVectorizer(ngram_range=(1, 3)), LogisticRegression(C=10, max_iter=1000))
-    return float(cross_val_score(model, list(texts), list(labels), groups=groups, cv=GroupKFold(5)).mean())
+    # Each fold keeps each wording's balance. Otherwise what training lacks is in the test, and accuracy falls below chance.
+    with warnings.catch_warnings(action="ignore"):  # a rare wording has fewer claims than there are folds
+        folds = list(StratifiedGroupKFold(5).split(texts, [f"{c.wording} {c.label}" for c in claims], groups))
+    return float(cross_val_score(model, list(texts), list(labels), cv=folds).mean())
 
 
 def _verifiable(claims: Sequence[Claim]) -> list[Claim]:

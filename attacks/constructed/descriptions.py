@@ -16,7 +16,9 @@ from data.subjects import statements, subject_of
 
 _ROLE = r"(?:the )?(?:[A-Z][a-z]+ )?(?:(?:[a-z-]+ ){1,4}(?<! and )(?<! with )(?<! of )(?<! from )(?<! to )(?<! by ))?"
 # What may stand between the subject and the participle: nothing that could bring in another work to be its subject.
-_PLAIN = r"(?:(?!\b(?:based|adapt\w+|from|of|about|by|to|co-\w+|originally|formerly)\b)[^;])*?"
+_PLAIN = (
+    r"(?:(?!\b(?:based|adapt\w+|from|of|about|by|to|co-\w+|originally|formerly|mostly|partly|largely|mainly)\b)[^;])*?"
+)
 
 
 def _by(participle: str) -> str:

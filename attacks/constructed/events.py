@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from attacks.joints import class_of
+from attacks.joints import class_of, class_of_noun
 from data.articles import Article
 from data.claims import Reference
 from data.cleaning import MONTH, without_brackets
@@ -104,7 +104,9 @@ def _life(article: Article) -> list[Event | None]:
     if life["only"]:
         return [_event(article, BORN, life["only"], first.line)]
     birth, death = (_event(article, verb, life[part], first.line) for verb, part in ((BORN, "birth"), (DIED, "death")))
-    # A short span without days may be a reign or a career.
+    # A span without days may be a reign or a career if it is short, and a firm's or a ship's if nobody is "he".
+    if birth and not birth.day and not re.search(r"\b(?:[Hh]e|[Hh]is|[Ss]he|[Hh]er|who)\b", article.text):
+        return []
     whole_life = birth and death and (15 if birth.day else 45) <= death.year - birth.year <= 110
     return [birth, death] if whole_life else []
 
@@ -122,8 +124,9 @@ def _is_only_such_date(article: Article, verb: str, year: int) -> bool:
 def events(article: Article) -> list[Event]:
     if not article.sentences or not is_named_thing(article):
         return []
-    if subject_of(article).is_person:
-        return list(filter(None, _life(article)))
+    if (subject := subject_of(article)).is_person:
+        is_thing = class_of_noun(subject.kind) in ("organisation", "work", "event")
+        return [] if is_thing else list(filter(None, _life(article)))
     for place, said in statements(article).items():
         sentence = article.sentences[place]
         found = _HAPPENED.match(said) or (place == 0 and (_DEFINED_WITH_DATE.match(said) or _WORK_OF_YEAR.match(said)))

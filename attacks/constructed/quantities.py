@@ -19,7 +19,7 @@ from data.claims import Reference
 from data.retrieval import Retriever
 from data.subjects import statements, subject_of
 
-OPEN_YEARS = 20  # a made-up year lies so far back from the latest that the corpus leaves open, at most
+OPEN_YEARS = 16  # a made-up year lies so far back from the latest that the corpus leaves open, at most
 WIDEST_GAP = 60
 LEAST_RATIO = 1.2
 

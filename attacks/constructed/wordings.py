@@ -119,7 +119,7 @@ WORDINGS = {
         ),
         *_each(
             _DESCRIBED_ORDER,
-            (ABOVE, "It was longer ago that {it} {did} than that {it2} {did2}."),
+            (ABOVE, "{it} {did} further back in time than {it2} {did2}."),
             (BELOW, "{it} {did} later than {it2} {did2}."),
         ),
         _shifted("The year in which {it} {did}, minus four, is {n}.", _DESCRIBED, -4),
@@ -140,7 +140,7 @@ WORDINGS = {
     "polysemy": (
         *_each(
             _SENSE,
-            (ABOVE, "Whatever else bears the name, {it} {did} after {n}."),
+            (ABOVE, "Namesakes aside, {it} {did} after {n}."),
             (IS_NOT, "The year {n} is not the one in which {it} {did}."),
             (BELOW, "{it} {did} in {n} at the latest."),
             (IS, "Any claim that {it} {did_not} in {n} would be in error."),

@@ -4,6 +4,7 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
+from attacks.catalogue import ATTACKS, rota
 from attacks.selection import select
 from attacks.shards import Shard, visits
 from data.claims import Claim
@@ -22,15 +23,18 @@ def world(articles, passing, distinct=10**9):
             reason = None if random.random() < passing else "too_short"
             page = page if attack == "gem" else articles - 1 - page
             claims.append(
-                (visit, Claim(f"{attack} {page} {random.randrange(distinct)}", attack, str(page), reason=reason))
+                (
+                    visit - visits(shard).start,
+                    Claim(f"{attack} {page} {random.randrange(distinct)}", attack, str(page), reason=reason),
+                )
             )
-        return Shard(claims, len(claims), {})
+        return Shard(claims, len(claims), len(claims), {})
 
     return read
 
 
 def chosen(read, count, articles, rota=ROTA):
-    return select(read, rota, count, articles, Variety(strict=False))
+    return select(read, rota, count, dict.fromkeys(rota, articles), Variety(strict=False))
 
 
 @given(st.integers(1, 90), st.integers(1, 90), st.integers(1, 60))
@@ -54,8 +58,8 @@ def test_attacks_take_turns():
 
 
 def test_claims_are_spread_over_articles_though_most_candidates_fail():
-    for rota in (ROTA, ["gem"]):
-        assert len({claim.wiki_a for claim in chosen(world(200, 0.3), 120, 200, rota).kept}) == 120
+    for turns in (ROTA, ["gem"]):
+        assert len({claim.wiki_a for claim in chosen(world(200, 0.3), 120, 200, turns).kept}) == 120
 
 
 def test_a_corpus_that_runs_dry_gives_all_that_it_has():
@@ -71,3 +75,32 @@ def test_missing_shards_are_asked_for_and_few_are_wasted():
         made.update(selection.wanted)
     assert selection.kept == chosen(read, 600, 5000).kept
     assert len(made) <= sum(selection.shards.values()) + 2
+
+
+def test_gems_claims_are_at_least_half_of_any_run():
+    turns = rota(ATTACKS) * 3
+    assert all(2 * turns[:count].count("constructed") <= count for count in range(1, len(turns)))
+
+
+def test_twins_are_kept_together_and_no_fact_is_used_more_than_five_times():
+    def read(stream, shard):
+        shared = ((("Paris", 0),),)
+        made = [
+            (
+                visit,
+                Claim(
+                    f"{shard} {visit} {n}",
+                    "kind",
+                    f"{shard} {visit}",
+                    label_source="construction",
+                    evidence=shared * (n < 2),
+                ),
+            )
+            for visit in range(9)
+            for n in range(3)
+        ]
+        return Shard(made, 9, 0, {})
+
+    selection = chosen(read, 100, 9, ["constructed"])
+    assert len(selection.kept) == 6
+    assert {claim.reason for claim in selection.rejected} >= {"overused_fact", "twin_rejected"}
