@@ -1,7 +1,7 @@
 """Collecting labels: everything is worked out afresh from all the files that the runs have received."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from annotation.batches import batch_rows, write_batch, write_instructions
 from annotation.received import RECEIVED, Receipt, receive, remember_joined, stored_votes
 from annotation.settling import Settled, settle
 from annotation.tally import Tally, tally
-from data.claims import Claim
+from data.claims import Claim, read_claims
 from data.files import publishing, write_json, write_jsonl
 from data.fingerprints import key
 from data.retrieval import Retriever
@@ -64,6 +64,16 @@ def _write_second_look(folder: Path, claims: Sequence[Claim], retriever: Retriev
     return batch / f"{name}.html"
 
 
+def _keep_orphans(labels: Path, voted: Container[str]) -> list[str]:
+    """Labels whose votes have left `received/` cannot be worked out again, so their file is set aside."""
+    orphans = [claim for claim in read_claims(labels) if claim.id not in voted] if labels.is_file() else []
+    if not orphans:
+        return []
+    copy = labels.with_name(f"labels-earlier-{key(labels.read_text(encoding='utf-8'))}.jsonl")
+    labels.replace(copy)
+    return [f"{len(orphans):,} claims in {labels} have no vote in {RECEIVED}/ any more. That file is kept as {copy}."]
+
+
 def collect(runs: Sequence[Run], handed_in: Sequence[Path], retriever: Retriever) -> Collection:
     """Store the files, and write `labels.jsonl`, `disputed.jsonl` and `agreement.json` in the last run."""
     folder, claims = (
@@ -84,6 +94,7 @@ def collect(runs: Sequence[Run], handed_in: Sequence[Path], retriever: Retriever
         collection = Collection(
             settled, disputed, len(claims) - len(votes), measure(votes.values()), counted, receipt, second_look
         )
+        receipt.notices += _keep_orphans(folder / "labels.jsonl", votes)
         write_jsonl(folder / "labels.jsonl", (verdict.as_row(retriever.corpus) for verdict in settled))
         write_json(folder / "agreement.json", collection.figures())
     return collection

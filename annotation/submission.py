@@ -9,9 +9,11 @@ from typing import Any
 from annotation.settling import WAYS, Settled
 from data.claims import LABELS, REFUTES, SUPPORTS, Claim
 from data.corpus import Corpus
+from data.errors import UserError
 from data.files import write_jsonl
 from data.labelled import raise_problems, read_labelled
 from data.labels import Unreadable, check_evidence
+from data.runs import Run
 
 MOST_CLAIMS = 1000
 
@@ -42,6 +44,13 @@ def read_given(path: Path, corpus: Corpus) -> list[Claim]:
             problems.append(f"{given.row.place}: {error}")
     raise_problems(problems)
     return claims
+
+
+def constructed_claims(run: Run, corpus: Corpus) -> list[Claim]:
+    try:
+        return [replace(c, evidence=check_evidence(c.evidence, corpus)) for c in run.claims if c.is_constructed]
+    except Unreadable as error:
+        raise UserError(f"{run.folder / 'claims.jsonl'}: {error}") from None
 
 
 def balance(claims: Sequence[Claim], size: int) -> Submission:

@@ -20,9 +20,7 @@ SYNONYMS = 0.85
 LEAST_LIKENESS = {"PER": 0.1, "LOC": 0.4, "SITE": 0.45, "ORG": 0.4, "MISC": 0.5, TERM: 0.4}
 
 _NATIONAL = ("an", "ish", "ese", "ch", "i", "ic", "Greek", "Swiss")
-_EVERYWHERE = frozenset(
-    ["Earth", "Sun", "Moon", "Universe", "World", "West", "East", "North", "South", "Americas", "Capitol"]
-)
+_EVERYWHERE = frozenset(("Earth Sun Moon Universe World West East North South Americas Capitol").split())
 _SITE = re.compile(
     r"\b(?:Lakes?|River|Sea|Ocean|Strait|Bay|Sound|Gulf|Channel|Canal|Falls|Mount|Mountains?|Range|Alps|Andes|Himalayas"
     r"|Desert|Airport|Stadium|Bridge|Tower|Palace|Castle|House|Hall|Building|Cent(?:er|re)|Station|Street|Avenue|Park"

@@ -1,7 +1,7 @@
 """Which pairing rules each attack follows."""
 
 from attacks.catalogue import GEM_SUPPORT, GUIDED, PAPER
-from attacks.planning import bridged
+from attacks.sketches import bridged
 from data.corpus import Corpus
 from data.errors import UserError
 from data.pairing import PAPER_RULES, RELAXED_RULES, Linked, PairSequence, Rules, Survey, list_page

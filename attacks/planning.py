@@ -5,32 +5,28 @@ the phrases of one or two facts, and a name or term of wiki-B enters only where 
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 from typing import TYPE_CHECKING
 
 from attacks.briefs import Brief, Plan
-from attacks.joints import AND, DIRECT, PREPOSITION, Ways, after_definition, class_of, relations
-from attacks.mentions import Mention, find_mentions, new_mentions, stand_ins
+from attacks.joints import AND, DIRECT, PREPOSITION, Ways, after_definition
+from attacks.mentions import find_mentions, new_mentions, stand_ins
+from attacks.sketches import Sketch, bridged, extended, joined, swapped, transplanted, usable_facts
 from data.articles import Article
 from data.cleaning import MONTH, declutter
 from data.corpus import Corpus
-from data.facts import Fact, facts
 from data.pairing import Pair
 from data.subjects import Subject, subject_of
 from data.targets import GAP, Targets
-from data.words import PREPOSITIONS, content_words, folded, numbers, phrases
+from data.words import PREPOSITIONS, content_words, folded, numbers
 from filters.language import repeats
 from filters.paper import LEAST_DISTANCE, distance
-from filters.safety import sensitive_terms
 
 if TYPE_CHECKING:
     from gem.pretrained import NameTagger, SentenceEncoder
 
-Swaps = Mapping[Mention, list[tuple[float, Mention]]]
-
-FACTS = 8
 CONTEXT_SENTENCE_CHARACTERS = 400
 SHORTEST_PLAN, LONGEST_PLAN = 70, 175  # characters, subject included
 BINDING = 0.4  # the chance that a preposition is given, and not left to GEM
@@ -40,90 +36,6 @@ ELABORATING = 0.5  # the chance that GEM ends with a phrase of its own
 _FREE = re.compile(
     rf"(?<=[a-z]{{3}})(?<! was)(?<! are)(?<!were)(?<! and) (?:in|at|on|for|with) (?!{MONTH})(?=(?:the )?[A-Z])"
 )
-
-
-@dataclass(frozen=True)
-class Sketch:
-    """Pieces of text that GEM is to make one sentence of."""
-
-    pieces: tuple[str, ...]
-    facts: tuple[Fact, ...]
-    merit: float
-    borrowed: tuple[str, ...] = ()
-    relations: tuple[str, ...] = ()  # the verb phrases that may lead to the last piece, if that is a bare name
-    joint: Ways = ()  # what joins the two pieces, if not "and"
-
-    @property
-    def text(self) -> str:
-        return " ; ".join(piece.strip() for piece in self.pieces)
-
-
-def _usable_facts(article: Article) -> list[Fact]:
-    return [fact for fact in facts(article) if not sensitive_terms(fact.text)][:FACTS]
-
-
-def _joined(own: Sequence[Fact]) -> Iterator[Sketch]:
-    """One fact of wiki-A, or two from different sentences, in the article's order."""
-    for place, first in enumerate(own):
-        yield Sketch((first.text,), (first,), merit=-0.25)
-        for second in own[place + 1 :]:
-            if first.is_direct and second.is_direct and first.line != second.line:
-                yield Sketch((first.text, second.text), (first, second), merit=0)
-
-
-def bridged(wiki_a: Article, wiki_b: Article) -> Iterator[Sketch]:
-    """A fact of wiki-A up to where it names wiki-B, then a fact of wiki-B: "was born in Warsaw, which lies on ..."."""
-    name, subject = re.escape(wiki_b.name.partition(", ")[0]), subject_of(wiki_b)
-    naming = re.compile(rf"\b[a-z]+ (?P<name>(?:the )?{name})(?=$|, (?!and|or)[a-z]| (?:in|on|from) (?:\d|{MONTH}))")
-    relative = ", who" if subject.is_person else ", which"
-    for first in _usable_facts(wiki_a):
-        named = naming.search(first.text)
-        if not named or re.search(
-            r"[A-Z]\w* (?:of|for|and) $|\b(?:not|between|both)\b", first.text[: named.start("name")]
-        ):
-            continue
-        for second in (fact for fact in _usable_facts(wiki_b)[:4] if fact.is_direct):
-            both = (first, second)
-            yield Sketch((first.text[: named.end()], second.text), both, 0.9, joint=(relative,))
-            if second.defining and (described := re.match(r" (?:is|was) ((?:an?|the) .*)", second.text)):
-                yield Sketch((first.text[: named.end()], described[1]), both, 1.0, joint=(",",))
-                if re.search(rf" (?:{'|'.join(PREPOSITIONS)}) $", first.text[: named.start("name")]):
-                    # Described and not named, so that a checker must find wiki-B for itself.
-                    yield Sketch((first.text[: named.start("name")] + described[1],), both, 1.1)
-
-
-def _transplanted(own: Sequence[Fact], wiki_a: Article, wiki_b: Article) -> Iterator[Sketch]:
-    """Where both articles are about the same kind of thing, what is said of one can be said of the other."""
-    one, other = subject_of(wiki_a), subject_of(wiki_b)
-    if (one.is_person and other.is_person) or (one.kind and one.kind == other.kind):
-        known = set(folded(wiki_a.text))
-        for theirs in _usable_facts(wiki_b):
-            new = tuple(phrase for phrase in phrases(theirs.text) if not known.issuperset(folded(phrase)))
-            for ours in own if new and theirs.is_direct and not theirs.defining else ():
-                if ours.is_direct:
-                    yield Sketch((ours.text, theirs.text), (ours, theirs), merit=0.65, borrowed=new)
-
-
-def _swapped(sketch: Sketch, mentions: Mapping[Fact, list[Mention]], swaps: Swaps) -> Iterator[Sketch]:
-    """The sketch with one of wiki-B's names or terms in place of one of wiki-A's."""
-    for place, fact in enumerate(sketch.facts):
-        for old in mentions[fact]:
-            for fit, new in swaps.get(old, ()):
-                pieces = (*sketch.pieces[:place], old.replaced(fact.text, new), *sketch.pieces[place + 1 :])
-                yield replace(sketch, pieces=pieces, merit=sketch.merit + 0.45 + fit, borrowed=(new.text,))
-
-
-def _extended(own: Sequence[Fact], subject: Subject, theirs: Sequence[Mention]) -> Iterator[Sketch]:
-    """A fact of wiki-A, then a person, place or body from wiki-B. GEM chooses how the two are related."""
-    plural = any(fact.text.startswith((" are ", " were ", " have ")) for fact in own)
-    merit = 0.25 if class_of(subject) == "other" else 0.5
-    related = [(new, found) for new in theirs if (found := relations(subject, new.kind))]
-    for place, (new, found) in enumerate(related[:5]):
-        named = f"the {new.text}" if new.before == "the" and new.kind != "PER" else new.text
-        for fact in own:
-            fresh = tuple(relation for relation in found if not repeats(f"{fact.text} ; {relation}"))
-            if fresh and fact.is_direct and not plural:
-                yield Sketch((fact.text, named), (fact,), merit - 0.03 * place, (new.text,), fresh)
 
 
 def _choose(sketches: Sequence[Sketch], wiki_a: Article, count: int, random: Random) -> list[Sketch]:
@@ -186,7 +98,7 @@ def mixing_brief(
 ) -> Brief | None:
     """For `gem`: facts of wiki-A with something of wiki-B's put in."""
     wiki_a, wiki_b = corpus[pair.wiki_a], corpus[pair.wiki_b]
-    if not (own := _usable_facts(wiki_a)):
+    if not (own := usable_facts(wiki_a)):
         return None
     mentions = dict(zip(own, find_mentions([fact.text for fact in own], wiki_a, tagger), strict=True))
     subject, theirs = subject_of(wiki_a), new_mentions(wiki_a, wiki_b, tagger)
@@ -194,9 +106,9 @@ def mixing_brief(
         m for found in mentions.values() for m in found if set(folded(m.text)).isdisjoint(content_words(wiki_a.name))
     ]
     swaps = stand_ins(ours, theirs, encoder)
-    sketches = [swapped for sketch in _joined(own) for swapped in _swapped(sketch, mentions, swaps)]
+    sketches = [mixed for sketch in joined(own) for mixed in swapped(sketch, mentions, swaps)]
     chosen = _choose(
-        [*sketches, *_transplanted(own, wiki_a, wiki_b), *_extended(own, subject, theirs)], wiki_a, count, random
+        [*sketches, *transplanted(own, wiki_a, wiki_b), *extended(own, subject, theirs)], wiki_a, count, random
     )
     return _brief(pair, wiki_a, wiki_b, [_plan(sketch, subject, random) for sketch in chosen])
 
@@ -204,8 +116,8 @@ def mixing_brief(
 def supporting_brief(corpus: Corpus, pair: Pair, random: Random, count: int) -> Brief | None:
     """For `gem-support`: a fact of wiki-A joined to one of wiki-B or, failing that, to another of its own."""
     wiki_a, wiki_b = corpus[pair.wiki_a], corpus[pair.wiki_b]
-    own = _usable_facts(wiki_a)
-    sketches = [*bridged(wiki_a, wiki_b), *(sketch for sketch in _joined(own) if len(sketch.facts) > 1)]
+    own = usable_facts(wiki_a)
+    sketches = [*bridged(wiki_a, wiki_b), *(sketch for sketch in joined(own) if len(sketch.facts) > 1)]
     return _brief(
         pair, wiki_a, wiki_b, [_plan(s, subject_of(wiki_a), random) for s in _choose(sketches, wiki_a, count, random)]
     )

@@ -49,7 +49,7 @@ def claim_only_accuracy(claims: Sequence[Claim]) -> float:
 
     texts, labels, groups = zip(*((claim.text, claim.label, claim.wiki_a) for claim in claims), strict=True)
     model = make_pipeline(TfidfVectorizer(ngram_range=(1, 3)), LogisticRegression(C=10, max_iter=1000))
-    # Each fold keeps each wording's balance. Otherwise what training lacks is in the test, and accuracy falls below chance.
+    # Folds keep each wording balanced. Otherwise the test has what training lacks, and accuracy falls below chance.
     with warnings.catch_warnings(action="ignore"):  # a rare wording has fewer claims than there are folds
         folds = list(StratifiedGroupKFold(5).split(texts, [f"{c.wording} {c.label}" for c in claims], groups))
     return float(cross_val_score(model, list(texts), list(labels), cv=folds).mean())
@@ -158,7 +158,8 @@ class Benchmark:
         for method in METHODS:
             claims = self.searched(MODELS, 300, method)
             print(
-                f"  searched by {method}: {self.mislabelled(claims)}; without NOT ENOUGH INFO {self.mislabelled(_verifiable(claims))}"
+                f"  searched by {method}: {self.mislabelled(claims)}; "
+                f"without NOT ENOUGH INFO {self.mislabelled(_verifiable(claims))}"
             )
             self.describe(claims)
 
@@ -179,7 +180,8 @@ class Benchmark:
         wording, random, used = Wording("{it} {did} in {n}.", year("named"), IS), Random(SEED), Counter[object]()
         easy = [claim for _ in range(50) for claim in triple(plain, "plain", wording, NEAR, random, used, 1)]
         print(
-            f"  plain claims from the same articles that the strongest mislabels: {self.mislabelled(easy, MODELS[:1], True)}"
+            f"  plain claims from the same articles that the strongest mislabels: "
+            f"{self.mislabelled(easy, MODELS[:1], True)}"
         )
 
     def generated(self) -> None:
@@ -205,7 +207,8 @@ class Benchmark:
             }
             kept = [claim.id in breaks for claim in tried if not claim.reason and claim.id in search.trials]
             print(
-                f"  {name}: {100 * len(breaks) / ledger.spent:.0f} breaks per 100 of {ledger.spent} queries; kept claims that break {percent(sum(kept), len(kept))}"
+                f"  {name}: {100 * len(breaks) / ledger.spent:.0f} breaks per 100 of {ledger.spent} queries; "
+                f"kept claims that break {percent(sum(kept), len(kept))}"
             )
             for claim in Random(SEED).sample(list(breaks.values()), min(15, len(breaks))):
                 cited = [

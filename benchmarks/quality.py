@@ -78,7 +78,8 @@ def _report_filters(rows: Sequence[dict[str, str]], vocabulary: Vocabulary) -> N
     for accepted, found in reasons.items():
         rejected = Counter(filter(None, found))
         print(
-            f"  {'accepted' if accepted else 'refused'} by the organisers, rejected here: {percent(rejected.total(), len(found))}: {counted(rejected)}"
+            f"  {'accepted' if accepted else 'refused'} by the organisers, rejected here: "
+            f"{percent(rejected.total(), len(found))}: {counted(rejected)}"
         )
 
 
@@ -90,7 +91,8 @@ def _report_ratings(sheets: Path) -> None:
     for source, rows in (groups | {GUIDED: [row for row in rated if row["source"].startswith(GUIDED)]}).items():
         clean = [row for row in rows if row["grammatical"]]
         print(
-            f"  {source}: no language error {percent(len(clean), len(rows))}; also makes sense {percent(sum(row['sense'] for row in clean), len(rows))}"
+            f"  {source}: no language error {percent(len(clean), len(rows))}; "
+            f"also makes sense {percent(sum(row['sense'] for row in clean), len(rows))}"
         )
     supported = [row["label"] == "SUPPORTS" for row in read_rated(sheets, "support")]
     print(f"  {GEM_SUPPORT} claims that their evidence supports: {percent(sum(supported), len(supported))}")

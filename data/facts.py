@@ -45,7 +45,8 @@ _UNFIT = re.compile(
     r"|show|series|film|album|song|book|party|war|site|area|region|city|town|school)\b(?! of| for| [A-Z])"
 )
 _OPENS_WITH_VERB = re.compile(
-    rf"'s |(?! \w+s (?:[a-z]+,|are|were|have)) (?:(?:\w+ly|now|often|first|still|once) )?(?:{_VERB}|(?!its|his|thus)[a-z]{{2,}}s|can|may|{_IRREGULAR})\b"
+    rf"'s |(?! \w+s (?:[a-z]+,|are|were|have)) (?:(?:\w+ly|now|often|first|still|once) )?"
+    rf"(?:{_VERB}|(?!its|his|thus)[a-z]{{2,}}s|can|may|{_IRREGULAR})\b"
 )
 
 

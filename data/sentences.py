@@ -10,52 +10,10 @@ if TYPE_CHECKING:
 
 # These stand before a name or a number, so they never end a sentence.
 _LEADING = frozenset(
-    [
-        "adm",
-        "approx",
-        "brig",
-        "c",
-        "ca",
-        "capt",
-        "cf",
-        "ch",
-        "cmdr",
-        "col",
-        "cpl",
-        "dr",
-        "e.g",
-        "fig",
-        "fl",
-        "fr",
-        "ft",
-        "gen",
-        "gov",
-        "hon",
-        "i.e",
-        "lit",
-        "lt",
-        "maj",
-        "messrs",
-        "mr",
-        "mrs",
-        "ms",
-        "mt",
-        "op",
-        "pp",
-        "pres",
-        "prof",
-        "pvt",
-        "rep",
-        "rev",
-        "rt",
-        "sen",
-        "sgt",
-        "ste",
-        "v",
-        "viz",
-        "vol",
-        "vs",
-    ]
+    (
+        "adm approx brig c ca capt cf ch cmdr col cpl dr e.g fig fl fr ft gen gov hon i.e lit lt maj messrs mr mrs ms "
+        "mt op pp pres prof pvt rep rev rt sen sgt ste v viz vol vs"
+    ).split()
 )
 # These end a sentence only if what follows plainly opens another.
 _AMBIGUOUS = re.compile(
@@ -63,47 +21,10 @@ _AMBIGUOUS = re.compile(
     r"|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec"
 )
 _OPENERS = frozenset(
-    [
-        "A",
-        "After",
-        "Although",
-        "An",
-        "As",
-        "At",
-        "Before",
-        "Both",
-        "But",
-        "By",
-        "During",
-        "For",
-        "From",
-        "He",
-        "Her",
-        "His",
-        "However",
-        "I",
-        "In",
-        "It",
-        "Its",
-        "Many",
-        "Most",
-        "On",
-        "She",
-        "Since",
-        "Some",
-        "The",
-        "Their",
-        "There",
-        "These",
-        "They",
-        "This",
-        "Those",
-        "Today",
-        "We",
-        "When",
-        "While",
-        "With",
-    ]
+    (
+        "A After Although An As At Before Both But By During For From He Her His However I In It Its Many Most On She "
+        "Since Some The Their There These They This Those Today We When While With"
+    ).split()
 )
 _STOP = re.compile(r"(?<!\S)(\S*?)([.!?]+)[\"'”’)\]]*\s+(?=[\"'“‘(\[]*(\w+\.?|\S))")
 

@@ -20,42 +20,11 @@ _DATED_OPENING = re.compile(r"(In|On|Since|From|Between) ((?:[A-Z][a-z]+ |\d+,? 
 _OPENING_ASIDE = re.compile(
     r"(?:(?:[A-Z][a-z]+ly )?(?:[A-Za-z]+ed|[Bb]orn|[Bb]uilt|[Kk]nown|[Ww]ritten)|An?|One) [^,]{3,90}, (?=\w)"
 )
-_KINDS = [
-    "album",
-    "band",
-    "book",
-    "bridge",
-    "building",
-    "city",
-    "club",
-    "college",
-    "company",
-    "country",
-    "county",
-    "film",
-    "game",
-    "group",
-    "island",
-    "language",
-    "magazine",
-    "network",
-    "newspaper",
-    "novel",
-    "organization",
-    "park",
-    "party",
-    "river",
-    "school",
-    "series",
-    "show",
-    "site",
-    "song",
-    "state",
-    "station",
-    "team",
-    "town",
-    "university",
-]
+_KINDS = (
+    "album band book bridge building city club college company country county film game group island language "
+    "magazine network newspaper novel organization park party river school series show site song state station "
+    "team town university"
+).split()
 LEANS_ON_CONTEXT = re.compile(
     r"\b(?:also|however|this|these|those|latter|again|therefore|thus|instead|then|there|too|another|such(?! as)"
     r"|(?:that|same|following|next|previous) (?:year|season|month|day|time|period))\b"

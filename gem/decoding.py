@@ -18,7 +18,7 @@ from gem.weights import LoadedGem
 
 BATCH_CANDIDATES = 96
 CONTEXT_TOKENS = 320
-OPENING_TOKENS = 64
+OPENING_TOKENS = 160
 
 
 class Constraint(Protocol):

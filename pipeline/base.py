@@ -116,7 +116,7 @@ class Stage(luigi.Task):
         return luigi.LocalTarget(self.path)
 
     def _beside(self, suffix: str) -> Path:
-        return Path(self.cache) / suffix / f"{self.get_task_family()}-{self.path.name}"
+        return Path(self.cache) / suffix / f"{self.path.parent.name}-{self.path.name}"
 
     @property
     def seconds(self) -> float:

@@ -8,7 +8,7 @@ import luigi
 
 from annotation.collection import Collection, collect
 from annotation.received import joined_runs
-from annotation.submission import MOST_CLAIMS, balance, best_first, read_given, write_submission
+from annotation.submission import MOST_CLAIMS, balance, best_first, constructed_claims, read_given, write_submission
 from data.errors import UserError
 from data.labelled import raise_problems
 from data.retrieval import Retriever
@@ -83,7 +83,7 @@ class BuildSubmission(RunCommand):
         _raise_unusable(collection, "No submission was written.")
         annotated = best_first(collection.settled)
         collected = {claim.id for claim in annotated + collection.disputed}
-        constructed = {claim.id: claim for run in runs for claim in run.claims if claim.is_constructed}
+        constructed = {claim.id: claim for run in runs for claim in constructed_claims(run, retriever.corpus)}
         others = [claim for claim in given if not (claim.label_source and claim.id in collected)]
         submission = balance([*annotated, *others, *constructed.values()], size)
         files = write_submission(runs[-1].folder, submission.claims, self.split) if submission.claims else {}

@@ -21,21 +21,15 @@ from gem.checkpoints import SHIPPED
 from pipeline.corpus import BuildSearch, BuildVocabulary, IndexCorpus, SurveyLinks
 from pipeline.model import PrepareModel
 from pipeline.report import write_report
-from pipeline.selection import SearchClaims, SelectClaims
-from pipeline.shards import SHARD_STAGES, ClaimStage
+from pipeline.selection import RunStage, SearchClaims, SelectClaims
+from pipeline.shards import SHARD_STAGES
 
 RUN_VERSION = 1  # raise it when retrieval or a run's files change
 
 
-class WriteBatches(ClaimStage):
+class WriteBatches(RunStage):
     """The run folder appears whole and is never written again, so annotators' work in it is safe."""
 
-    attacks = luigi.Parameter()
-    count = luigi.IntParameter()
-    checker = luigi.Parameter(significant=False)
-    checker_key = luigi.Parameter()
-    queries = luigi.IntParameter()
-    search = luigi.Parameter()
     batch_size = luigi.IntParameter()
     out = luigi.Parameter()
 

@@ -80,8 +80,8 @@ class SelectClaims(ClaimStage):
         write_json(self.path, selection.shards)
 
 
-class SearchClaims(ClaimStage):
-    """What a checker answers cannot be shared between runs, so this is one task, outside the shard cache."""
+class RunStage(ClaimStage):
+    """A stage that depends on all that decides which claims a run has."""
 
     attacks = luigi.Parameter()
     count = luigi.IntParameter()
@@ -89,6 +89,10 @@ class SearchClaims(ClaimStage):
     checker_key = luigi.Parameter()
     queries = luigi.IntParameter()
     search = luigi.Parameter()
+
+
+class SearchClaims(RunStage):
+    """What a checker answers cannot be shared between runs, so this is one task, outside the shard cache."""
 
     @cached_property
     def path(self) -> Path:

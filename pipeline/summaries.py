@@ -9,6 +9,7 @@ from pathlib import Path
 from annotation.agreement import ALL_LABELS, Agreement
 from annotation.collection import Collection
 from annotation.submission import Submission
+from attacks.catalogue import ATTACKS
 from data.errors import UserError
 from data.runs import Run
 from data.words import counted
@@ -104,16 +105,21 @@ def summarise_collection(collection: Collection, runs: Sequence[Run]) -> str:
 def _top_up(run: Run, short: dict[str, int], collection: Collection) -> str:
     """A larger run of the same settings, sized by the label mix so far."""
     labels, settings = Counter(settled.claim.label for settled in collection.settled), run.record.settings
-    needed = max(count * (labels.total() + 3) / (labels[label] + 1) for label, count in short.items())
-    more = math.ceil(needed) - collection.unlabelled
+    mix = {label: (labels[label] + 1) / (labels.total() + 3) for label in short}
+    constructed = sum(claim.is_constructed for claim in run.claims) / max(1, len(run.claims))
+    more = max(
+        (count - collection.unlabelled * mix[label]) / (constructed / 3 + (1 - constructed) * mix[label])
+        for label, count in short.items()
+    )
     if more <= 0:
         return f"Labelling the {collection.unlabelled:,} claims that have no vote yet should fill it."
-    size = settings["batch_size"]
-    options = {name: settings[name] for name in ("seed", "preset", "attacks", "model", "batch_size")}
+    options = {name: settings[name] for name in ("seed", "preset", "attacks", "model", "batch_size", "checker")}
     options |= {"out": run.folder.parent, "cache": "" if settings["cache"] == default_cache() else settings["cache"]}
-    count = math.ceil((len(run.claims) + more) / size) * size
+    options["attacks"] = "" if settings["attacks"] == ",".join(ATTACKS) else settings["attacks"]
+    options["seed"] += bool(settings["checker"])  # a larger aimed run would not repeat this one
+    count = math.ceil(more) + (0 if settings["checker"] else len(run.claims))
     generate = command("GenerateClaims", corpus=run.record.corpus.path, count=count, **options)
-    return f"To fill it, write claims for --manual, or have the new batches of this run labelled:\n  {generate}"
+    return f"To fill it, write claims for --manual, or run this and have its new batches labelled:\n  {generate}"
 
 
 def summarise_submission(

@@ -31,7 +31,15 @@ def make_run(folder, claims, corpus="sample"):
     """A run folder with chosen claims."""
     counts = {"claims": len(claims), "candidates": len(claims), "rejected": {}, "wiki_a_articles": len(claims)}
     counts |= {"by_attack": {"gem": len(claims)}, "pairs_lost": {}, "pairs": len(claims)}
-    settings = {"seed": 0, "preset": "guided", "attacks": "gem", "model": "", "batch_size": 50, "cache": ""}
+    settings = {
+        "seed": 0,
+        "preset": "guided",
+        "attacks": "gem",
+        "model": "",
+        "batch_size": 50,
+        "cache": "",
+        "checker": "",
+    }
     write_claims(folder / "claims.jsonl", claims)
     Run(folder).describe(RunRecord(settings, CorpusRecord("", corpus, 1, 0, False), "model", counts, {}, []))
     return Run(folder)

@@ -25,10 +25,8 @@ def read_baseline(path: Path, names: Sequence[str]) -> dict[str, set[str]]:
 
 def new_failures(before: Mapping[str, set[str]], outcomes: Mapping[str, Sequence[Outcome]]) -> list[str]:
     return [
-        f"{name} ({outcome.failure}): {outcome.gold.claim.text} [{outcome.gold.claim.label}, not {outcome.answer.label}]"
-        if outcome.failure != "retrieval"
-        else f"{name} (retrieval): {outcome.gold.claim.text}"
+        f"{name}: {o.gold.claim.text} ({o.gold.claim.label}; it said {o.answer.label}, and {o.failure} failed)"
         for name, found in outcomes.items()
-        for outcome in found
-        if outcome.failure and outcome.gold.claim.id not in before[name]
+        for o in found
+        if o.failure and o.gold.claim.id not in before[name]
     ]

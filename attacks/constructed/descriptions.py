@@ -22,7 +22,8 @@ _PLAIN = (
 
 
 def _by(participle: str) -> str:
-    return rf" (?:was|is)(?: an? {_PLAIN},?)? (?:[a-z]+(?:ed|en) and )?{participle}(?: and [a-z]+(?:ed|en))? (?:in \d{{4}} )?by {_ROLE}"
+    verbs = rf"(?:[a-z]+(?:ed|en) and )?{participle}(?: and [a-z]+(?:ed|en))?"
+    return rf" (?:was|is)(?: an? {_PLAIN},?)? {verbs} (?:in \d{{4}} )?by {_ROLE}"
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,10 @@ RELATIONS = (
 )
 
 # The name must end there: "by Lennon and McCartney" has two answers.
-_ALONE = r"(?=\.?$|,? (?:in|on|from|for|that|which|who|with an?|based)\b|,? (?:and )?(?:[a-z]+ed|was|is|starring|written)\b(?! by [A-Z]\w+ and))"
+_ALONE = (
+    r"(?=\.?$|,? (?:in|on|from|for|that|which|who|with an?|based)\b"
+    r"|,? (?:and )?(?:[a-z]+ed|was|is|starring|written)\b(?! by [A-Z]\w+ and))"
+)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ BORN, DIED, FOUNDED, RELEASED = "was born", "died", "was founded", "was released
 _YEAR = r"(?:1\d{3}|20[0-2]\d)"
 _DATE = rf"(?:\d\d? {MONTH},? |{MONTH} (?:\d\d?, )?)?{_YEAR}"
 _LIFE = re.compile(
-    rf"(?:^|[;,] |^born (?:[A-Z][\w.]* )+)(?:born (?P<only>{_DATE})|(?P<birth>{_DATE}) ?[-–—] ?(?P<death>{_DATE}))(?:$| in [A-Z]\D*$)"
+    rf"(?:^|[;,] |^born (?:[A-Z][\w.]* )+)"
+    rf"(?:born (?P<only>{_DATE})|(?P<birth>{_DATE}) ?[-–—] ?(?P<death>{_DATE}))(?:$| in [A-Z]\D*$)"
 )
 _NAME_AND_BRACKET = re.compile(
     r"(?P<name>[^()]{3,70}?) \((?P<bracket>(?:[^()]|\([^()]*\))*)\),? (?:is|was|known|also|better|[a-z]+ly)\b"
@@ -26,7 +27,8 @@ _HEDGED = re.compile(r"\b(?:c|ca|circa|about|or|probably|possibly|bapt\w*|fl|rei
 _VERBS = "founded|established|incorporated|released|published|opened|completed|launched|formed|dedicated"
 _WHERE_OR_WHO = r"(?: (?:by|in) (?:the )?[A-Z][\w.'-]*(?:,? (?:and )?[A-Z][\w.'-]*)*,?)?"
 _HAPPENED = re.compile(
-    rf" was (?P<verb>{_VERBS}){_WHERE_OR_WHO} (?:in|on) (?P<date>{_DATE})(?=\.$|,? (?:by|in [A-Z]|to [a-z]|(?:and|but) [a-z]{{3}})|, [a-z]{{3}})"
+    rf" was (?P<verb>{_VERBS}){_WHERE_OR_WHO} (?:in|on) (?P<date>{_DATE})"
+    rf"(?=\.$|,? (?:by|in [A-Z]|to [a-z]|(?:and|but) [a-z]{{3}})|, [a-z]{{3}})"
 )
 _OPENING = re.compile(
     rf"(?P<verb>{_VERBS.title()}){_WHERE_OR_WHO} (?:in|on) (?P<date>{_DATE}){_WHERE_OR_WHO}, (?![a-z]+ed |and )"
@@ -35,7 +37,9 @@ _WORK_OF_YEAR = re.compile(
     rf" is an? (?P<date>{_YEAR}) (?:[\w-]+ ){{0,4}}?(?:film|album|single|video game)\b(?! series)"
 )
 _DEFINED_WITH_DATE = re.compile(
-    rf" (?:is|was) an? (?:(?! (?:of|for|with|to|on|by|about|from) )[\w -])+?(?: by [A-Z][\w. ]+,| in [A-Z][\w., ]+,|,| that| that was)? (?:first )?(?P<verb>{_VERBS}){_WHERE_OR_WHO} (?:in|on) (?P<date>{_DATE})\b(?![-–]| and \d| or )"
+    rf" (?:is|was) an? (?:(?! (?:of|for|with|to|on|by|about|from) )[\w -])+?"
+    rf"(?: by [A-Z][\w. ]+,| in [A-Z][\w., ]+,|,| that| that was)? (?:first )?"
+    rf"(?P<verb>{_VERBS}){_WHERE_OR_WHO} (?:in|on) (?P<date>{_DATE})\b(?![-–]| and \d| or )"
 )
 _SAME_EVENT = {
     "found|establish|incorporat|formed|launch|created|charter|origin|merg": (

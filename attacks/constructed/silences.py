@@ -15,7 +15,10 @@ from data.subjects import subject_of
 
 MOST_MENTIONS = 12  # pages; of a thing that is mentioned more widely, something is likely to be said in other words
 
-_BEGINNINGS = r"found|establish|incorporat|form(?:ed|ation)|creat|start|launch|settl|built|open|beg[aiu]n|origin|since|old|first|new|debut|annivers|successor|merg"
+_BEGINNINGS = (
+    r"found|establish|incorporat|form(?:ed|ation)|creat|start|launch|settl|built|open|beg[aiu]n"
+    r"|origin|since|old|first|new|debut|annivers|successor|merg"
+)
 _UNDATED_PAST = re.compile(
     r"centur|ancient|medieval|\bBCE?\b|\bAD\b|\bera\b|\bWar\b|dynast|empire|colonial|histor", re.I
 )
@@ -30,7 +33,8 @@ _SIGNS = {
 _FAMILY = r"parent|\bson\b|daughter|family|orphan|child of|\bborn to\b|\bKing\b|\bQueen\b|\bPrince|\bEmp[er]+"
 _PARENTS = {"father": rf"father|\bJr\b|\bI{{2,3}}\b|{_FAMILY}", "mother": f"mother|{_FAMILY}"}
 _KINDS = {
-    FOUNDED: "city town village company band club college firm label magazine newspaper organization organisation school tank university publisher",
+    FOUNDED: "city town village company band club college firm label magazine newspaper "
+    "organization organisation school tank university publisher",
     RELEASED: "album film song single",
     POPULATION: "city town village",
     LENGTH: "river canal bridge",

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from itertools import count
 
 import pytest
@@ -130,6 +131,13 @@ def test_topping_up_strands_no_label(tmp_path, run, hand_in):
         A: "agreement",
         new.id: "single_vote",
     }
+
+
+def test_labels_whose_votes_have_gone_are_set_aside_and_not_written_over(run, hand_in):
+    hand_in("ann", (A, "NEI"))
+    shutil.rmtree(run.folder / "received")
+    (notice,) = hand_in("bob", (B, "NEI")).receipt.notices
+    assert [row["claim_id"] for row in rows(notice.split("kept as ")[1].removesuffix("."))] == [A]
 
 
 def test_runs_of_different_corpora_do_not_mix(tmp_path, run):
