@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -45,7 +46,7 @@ class Vote:
 
 
 def _name(written: str) -> str:
-    return " ".join(written.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", written).casefold().split()).rstrip(".")
 
 
 def _claim_id(row: Row) -> str:

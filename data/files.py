@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-import charset_normalizer
 import jsonlines
+from bs4 import UnicodeDammit
 
 from data.errors import UserError
 
@@ -19,12 +19,10 @@ MAX_LINE_BYTES = 16 * 2**20
 
 def decode(content: bytes, name: str) -> str:
     """The text of a file that a person saved, as UTF-8, UTF-16 or Windows-1252."""
-    match = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text[:8]:
         raise UserError(f"{name}: this is not text. Save it as UTF-8.")
-    return str(match)
+    return text
 
 
 def is_hidden(name: str) -> bool:

@@ -11,8 +11,8 @@ from data.articles import Article, Link, Sentence, is_prose
 from data.cleaning import detokenise, fill_holes
 from data.sentences import sentence_spans
 
-_ROW = re.compile(r"^(\d{1,9})(?:\t|\r?$)", re.M)
-_ROW_TEXT = re.compile(r"^\d+\t([^\t\n]+)", re.M)
+_ROW = re.compile(r"^ *(\d{1,9})(?:\t|\r?$)", re.M)
+_ROW_TEXT = re.compile(r"^ *\d+\t([^\t\n]+)", re.M)
 _ESCAPE = re.compile(r"-[LR][RSC]B-")
 _LINK = re.compile(
     r'(?:&lt;|<)a href=(?:"|&quot;)([^"\n]{0,2000}?)(?:"|&quot;)(?:&gt;|>)(.{0,2000}?)(?:&lt;|<)/a(?:&gt;|>)'

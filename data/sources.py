@@ -63,7 +63,7 @@ def _page(record: dict[str, Any], place: str) -> RawPage:
     if layout == Layout.PROSE:
         # Some versions of WikiExtractor repeat the title as the first line.
         title, body = html.unescape(title), body.removeprefix(f"{title}\n")
-    elif body.strip() and not body.lstrip()[0].isdigit():
+    elif body.strip() and not re.match(r"\s*\d+(?:\t|$)", body, re.M):
         raise UserError(f'{place}: each row of "lines" must start with its number and a tab.')
     try:
         (title + body).encode()

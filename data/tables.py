@@ -53,8 +53,8 @@ def _json_row(value: Any, place: str) -> Row:
 
 
 def _json_rows(text: str, name: str) -> Iterator[Row]:
-    lines = text.split("\n")
-    if text.lstrip().startswith("[") or text.lstrip().split("\n")[0].strip() == "{":
+    lines = re.split(r"\r\n?|\n", text)
+    if text.lstrip().startswith("[") or re.match(r"\s*\{ *[\r\n]", text):
         whole = parse_json(text, name)
         for number, value in enumerate(whole if isinstance(whole, list) else [whole], 1):
             yield _json_row(value, f"{name}, item {number}")

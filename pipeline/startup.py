@@ -1,5 +1,6 @@
 """Defaults that make the `luigi` command behave like an ordinary tool. A luigi.cfg or a flag overrides each."""
 
+import io
 import logging
 import sqlite3
 import sys
@@ -51,4 +52,6 @@ def configure_luigi() -> None:
     default("core", "no_lock", "true")  # every stage takes a file lock of its own
     for failure in _FAILURES:
         default("retcode", failure, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a claim may hold letters that the terminal lacks
     logging.getLogger("luigi-interface").addFilter(_PlainErrors())

@@ -104,6 +104,7 @@ ROWS = [
         jsonl(*ROWS).encode(),
         ("\n" + jsonl(*ROWS)).replace("\n", "\r\n\r\n").encode("utf-8-sig"),
         jsonl(*ROWS).encode("utf-16"),
+        jsonl(*ROWS).replace("\n", "\r").encode(),
         b"".join(jsonl(row).encode("utf-8-sig") for row in ROWS),
         json.dumps(ROWS, indent=2).encode(),
         "\n".join(json.dumps(row, ensure_ascii=False) for row in ROWS).encode("cp1252"),

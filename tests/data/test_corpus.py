@@ -4,10 +4,12 @@ import unicodedata
 import zipfile
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from data.articles import Link
 from data.errors import UserError
-from data.files import MAX_LINE_BYTES, publishing
+from data.files import MAX_LINE_BYTES, decode, publishing
 from data.fingerprints import fingerprint
 from tests.support import article, jsonl
 
@@ -170,6 +172,14 @@ def test_bad_corpora_are_refused_by_name(tmp_path, indexed, name, content, messa
 )
 def test_lists_and_disambiguation_pages(title, opening, is_list):
     assert article(title, opening).is_list == is_list
+
+
+@given(
+    st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff"), max_size=30),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_unicode_text_is_never_taken_for_another_encoding(text, encoding):
+    assert decode(f"note: {text} 沟疮埂蚕".encode(encoding), "file") == f"note: {text} 沟疮埂蚕"
 
 
 def test_a_failed_write_leaves_nothing(tmp_path):
