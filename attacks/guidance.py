@@ -77,6 +77,10 @@ class Guide:
             return [self._dot]
         return None if since.startswith(ELABORATION) else self._along(ELABORATION, since)
 
+    def forced(self, text: str) -> int | None:
+        choices = set(self.choices(text) or ())
+        return choices.pop() if len(choices) == 1 else None
+
     def pulls(self, text: str) -> Mapping[int, float]:
         if (choices := self.choices(text)) is not None:
             return dict.fromkeys(choices, PULL)

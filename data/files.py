@@ -19,7 +19,7 @@ MAX_LINE_BYTES = 16 * 2**20
 
 def decode(content: bytes, name: str) -> str:
     """The text of a file that a person saved, as UTF-8, UTF-16 or Windows-1252."""
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup if content else ""
     if text is None or "\0" in text[:8]:
         raise UserError(f"{name}: this is not text. Save it as UTF-8.")
     return text

@@ -13,7 +13,7 @@ from data.targets import Targets
 from gem.model import Memory, Span, Stream
 from gem.samples import TARGET_TOKENS
 from gem.scoring import encode_inputs
-from gem.tokenizer import END_OF_TEXT
+from gem.tokenizer import END_OF_TEXT, Tokenizer
 from gem.weights import LoadedGem
 
 BATCH_CANDIDATES = 96
@@ -23,6 +23,9 @@ OPENING_TOKENS = 160
 
 class Constraint(Protocol):
     """Steers one candidate. `text` is all that has been written, the opening included."""
+
+    def forced(self, text: str) -> int | None:
+        """The next token, where there is no choice. Runs of such tokens cost the model one step together."""
 
     def pulls(self, text: str) -> Mapping[int, float]:
         """What to add to the logits of some tokens."""
@@ -58,14 +61,38 @@ class _Writing:
     row: int
     owner: int
     constraint: Constraint | None
+    opening: str
     noise: Tensor  # [max tokens, top k] Gumbel noise, so that a sample depends on its own seed alone
-    start: int
+    start: int  # its first token's position
     tokens: list[int]
     text: str
+    written: int = 0  # tokens after the opening
+    seen: int = 0  # tokens that the model has had
     done: bool = False
 
+    def append(self, token: int, tokenizer: Tokenizer) -> None:
+        """Stops inside the opening ("Warner Bros. Records") are no ends, so the rule is shown a stand-in for it."""
+        self.tokens.append(token)
+        self.written += 1
+        self.text = tokenizer.decode(self.tokens).lstrip(" ")
+        if token == tokenizer.end_of_text:
+            # After a whole sentence this token is just the end. Within one it stays, for the filter to see.
+            self.done, self.text = True, self.text.replace(f".{END_OF_TEXT}", ".")
+        elif (sentence := finished_sentence(f"Subject{self.text[len(self.opening) :]}")) is not None:
+            self.done, self.text = True, self.opening + sentence.removeprefix("Subject")
+        self.done |= self.written == len(self.noise)
 
-def _rank(logits: Tensor, active: Sequence[_Writing], step: int, sampling: Sampling) -> list[list[int]]:
+    def append_forced(self, tokenizer: Tokenizer) -> None:
+        while not self.done and self.constraint and (token := self.constraint.forced(self.text)) is not None:
+            self.append(token, tokenizer)
+
+    def append_first_allowed(self, ranked: list[int], tokenizer: Tokenizer) -> None:
+        """Where a constraint allows none of the tokens, the sentence goes on and is left to the filters."""
+        allowed = (t for t in ranked if not self.constraint or self.constraint.allows(self.text, tokenizer.pieces[t]))
+        self.append(next(allowed, ranked[0]), tokenizer)
+
+
+def _rank(logits: Tensor, active: Sequence[_Writing], sampling: Sampling) -> list[list[int]]:
     """Each candidate's likeliest tokens in sampled order: the first that is allowed is a fair draw."""
     pulls = [
         (place, token, amount)
@@ -77,72 +104,53 @@ def _rank(logits: Tensor, active: Sequence[_Writing], step: int, sampling: Sampl
         places, tokens, amounts = (torch.tensor(column, device=logits.device) for column in zip(*pulls, strict=True))
         logits.index_put_((places, tokens), amounts.float(), accumulate=True)
     best, choices = (part.cpu() for part in logits.topk(min(sampling.top_k, logits.size(1))))
-    noise = torch.stack([writing.noise[step, : best.size(1)] for writing in active])
+    noise = torch.stack([writing.noise[writing.written, : best.size(1)] for writing in active])
     return choices.gather(1, (best + sampling.temperature * noise).argsort(descending=True, stable=True)).tolist()
 
 
-def _append(gem: LoadedGem, writing: _Writing, ranked: list[int]) -> None:
-    """Where a constraint allows none of the tokens, the sentence goes on and is left to the filters."""
-    pieces, constraint = gem.tokenizer.pieces, writing.constraint
-    allowed = (token for token in ranked if not constraint or constraint.allows(writing.text, pieces[token]))
-    writing.tokens.append(next(allowed, ranked[0]))
-    writing.text = gem.tokenizer.decode(writing.tokens).lstrip(" ")
-
-
-def _finish(writing: _Writing, opening: str) -> None:
-    """Stops inside the opening ("Warner Bros. Records") are no ends, so the rule is shown a stand-in for it."""
-    written = writing.text[len(opening) :]
-    if written.endswith(END_OF_TEXT):
-        # After a whole sentence this token is just the end. Within one it stays, for the filter to see.
-        writing.done = True
-        writing.text = writing.text.replace(f".{END_OF_TEXT}", ".")
-    elif (sentence := finished_sentence(f"Subject{written}")) is not None:
-        writing.done, writing.text = True, opening + sentence.removeprefix("Subject")
-
-
-def _prefill(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> tuple[Memory, list[_Writing], Tensor]:
-    model, tokenizer = gem.model, gem.tokenizer
-    openings = [tokenizer.present(prompt.opening)[:OPENING_TOKENS] for prompt in prompts]
-    rooms = [min(CONTEXT_TOKENS, model.shape.positions - len(tokens) - sampling.max_tokens) for tokens in openings]
-    contexts = [tokenizer.context(prompt.context, room) for prompt, room in zip(prompts, rooms, strict=True)]
-    targets = [[tokenizer.targets(c.targets, TARGET_TOKENS) for c in prompt.candidates] for prompt in prompts]
-    writings = []
+def _prefill(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> tuple[Memory, list[_Writing]]:
+    tokenizer, contexts, targets, writings = gem.tokenizer, [], [], []
     for row, prompt in enumerate(prompts):
+        opening = tokenizer.present(prompt.opening)[:OPENING_TOKENS]
+        room = min(CONTEXT_TOKENS, gem.model.shape.positions - len(opening) - sampling.max_tokens)
+        contexts.append(context := tokenizer.context(prompt.context, room))
+        targets.append([tokenizer.targets(candidate.targets, TARGET_TOKENS) for candidate in prompt.candidates])
         for owner, candidate in enumerate(prompt.candidates, 1):
-            noise = np.random.default_rng(candidate.seed).gumbel(size=(sampling.max_tokens, sampling.top_k))
-            start, tokens = len(contexts[row]), list(openings[row])
-            writings.append(
-                _Writing(row, owner, candidate.constraint, torch.tensor(noise), start, tokens, prompt.opening)
+            noise = torch.tensor(
+                np.random.default_rng(candidate.seed).gumbel(size=(sampling.max_tokens, sampling.top_k))
             )
-    spans = [[Span(w.tokens, w.owner, w.start) for w in writings if w.row == row] for row in range(len(prompts))]
-    present = Stream.pack(spans, model.device)
-    inputs = max(map(len, contexts)) + max(sum(map(len, row)) for row in targets)
-    memory = Memory(inputs + present.owners.size(1) + max(map(len, targets)) * sampling.max_tokens)
-    encode_inputs(model, contexts, targets, memory)
-    ends = torch.tensor([len(writing.tokens) for writing in writings], device=model.device).cumsum(0) - 1
-    return memory, writings, model(present, memory, ends)
+            writings.append(
+                _Writing(
+                    row, owner, candidate.constraint, prompt.opening, noise, len(context), list(opening), prompt.opening
+                )
+            )
+    memory = Memory(spare=max(map(len, targets)) * sampling.max_tokens)
+    encode_inputs(gem.model, contexts, targets, memory)
+    return memory, writings
 
 
 def _step(gem: LoadedGem, active: Sequence[_Writing], rows: int, memory: Memory) -> Tensor:
+    """Give the model the tokens that it has not had, and answer its logits for each candidate's next."""
     spans: list[list[Span]] = [[] for _ in range(rows)]
     for writing in active:
-        spans[writing.row].append(Span(writing.tokens[-1:], writing.owner, writing.start + len(writing.tokens) - 1))
-    return gem.model(Stream.pack(spans, gem.model.device), memory)
+        spans[writing.row].append(Span(writing.tokens[writing.seen :], writing.owner, writing.start + writing.seen))
+        writing.seen = len(writing.tokens)
+    ends = torch.tensor([len(span.tokens) for row in spans for span in row], device=gem.model.device).cumsum(0) - 1
+    return gem.model(Stream.pack(spans, gem.model.device), memory, ends).float()
 
 
 @torch.inference_mode()
 def _decode_batch(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> list[list[str]]:
     with gem.device.computing():
-        memory, writings, logits = _prefill(gem, prompts, sampling)
-        active = writings
-        for step in range(sampling.max_tokens):
-            for writing, ranked in zip(active, _rank(logits.float(), active, step, sampling), strict=True):
-                _append(gem, writing, ranked)
-                _finish(writing, prompts[writing.row].opening)
-            active = [writing for writing in active if not writing.done]
-            if not active or step + 1 == sampling.max_tokens:
+        memory, writings = _prefill(gem, prompts, sampling)
+        while True:
+            for writing in writings:
+                writing.append_forced(gem.tokenizer)
+            if not (active := [writing for writing in writings if not writing.done]):
                 break
-            logits = _step(gem, active, len(prompts), memory)
+            ranked = _rank(_step(gem, active, len(prompts), memory), active, sampling)
+            for writing, tokens in zip(active, ranked, strict=True):
+                writing.append_first_allowed(tokens, gem.tokenizer)
     return [[writing.text for writing in writings if writing.row == row] for row in range(len(prompts))]
 
 

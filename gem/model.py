@@ -55,10 +55,10 @@ class Stream:
 
 
 class Memory:
-    """The keys and values of every layer. With a `capacity` in slots it is preallocated, for decoding."""
+    """The keys and values of every layer. For decoding, it allocates `spare` slots ahead of need."""
 
-    def __init__(self, capacity: int = 0) -> None:
-        self.capacity = capacity
+    def __init__(self, spare: int = 0) -> None:
+        self.spare = spare
         self.owners: Tensor | None = None  # [rows, slots]
         self._layers: dict[int, Tensor] = {}  # [2, rows, heads, slots, head width]
 
@@ -73,12 +73,12 @@ class Memory:
         """Store one layer's keys and values for the slots last admitted, and answer all that it holds."""
         assert self.owners is not None
         held, used = self._layers.get(layer), self.owners.size(1)
-        if not self.capacity:
-            held = new if held is None else torch.cat([held, new], dim=3)
+        before = used - new.size(3)
+        if held is None or used > held.size(3):
+            spare = new.new_empty(*new.shape[:3], self.spare, new.size(4))
+            held = torch.cat([new, spare] if held is None else [held[:, :, :, :before], new, spare], dim=3)
         else:
-            if held is None:
-                held = new.new_empty(*new.shape[:3], self.capacity, new.size(4))
-            held[:, :, :, used - new.size(3) : used] = new
+            held[:, :, :, before:used] = new
         self._layers[layer] = held
         return held[:, :, :, :used]
 

@@ -47,6 +47,9 @@ class Dictation:
     def __init__(self, gem, text):
         self.tokens, self.tokenizer = iter(gem.tokenizer.encode(text)), gem.tokenizer
 
+    def forced(self, text):
+        return None
+
     def pulls(self, text):
         return {next(self.tokens, self.tokenizer.end_of_text): 1000.0}
 
@@ -67,6 +70,27 @@ class Dictation:
 def test_decoding_stops_at_the_true_end_of_the_first_sentence(tiny_gem, opening, text, kept):
     prompt = Prompt("", opening, [Candidate(Targets(), 0, Dictation(tiny_gem, text))])
     assert list(decode(tiny_gem, [prompt], Sampling())) == [[opening + kept]]
+
+
+class Forcing:
+    def __init__(self, gem, text):
+        self.tokens = iter(gem.tokenizer.encode(text))
+
+    def forced(self, text):
+        return next(self.tokens, None)
+
+    def pulls(self, text):
+        return {}
+
+    def allows(self, text, piece):
+        return True
+
+
+def test_forced_tokens_act_as_if_they_had_been_written(tiny_gem):
+    forced = [Candidate(Targets(("port",)), 0, Forcing(tiny_gem, text)) for text in (" is a cold", " was")]
+    ((long, short),) = decode(tiny_gem, [Prompt("Norway.", "Oslo", forced)], Sampling(temperature=0, max_tokens=7))
+    assert long == _greedy_without_a_cache(tiny_gem, Prompt("Norway.", "Oslo is a cold", []), forced[0], 4)
+    assert short == _greedy_without_a_cache(tiny_gem, Prompt("Norway.", "Oslo was", []), forced[1], 6)
 
 
 def test_inputs_longer_than_gpt2s_positions_are_cut(tiny_gem):
