@@ -13,7 +13,7 @@ DIRECT: Ways = ("",)
 AND: Ways = (" and", ", and")
 PREPOSITION: Ways = tuple(f" {word}" for word in ("in", "at", "on", "for", "with", "near"))
 # How a last phrase of GEM's own may open.
-ELABORATION: Ways = (" in", " during", " for", " after", " before")
+ELABORATION: Ways = (" in", " during", " after", " before")
 
 
 @cache

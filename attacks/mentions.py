@@ -27,6 +27,8 @@ _SITE = re.compile(
     r"|Statue|Museum|University|College|Church|Cathedral|Mission|Treaty|System|Atlantic$|Pacific$|Mediterranean$|Baltic$"
     r"|Mercury|Venus|Mars|Jupiter|Saturn|Uranus|Neptune)\b"
 )
+_DEFINITE = re.compile(r"^United |\b(?:League|Union|Republic|Empire|Party|Islands|Netherlands|Philippines|Congress)$")
+_NO_PERSON = re.compile(r"\(.*\b(?:film|musical|novel|book|play|opera|series|song|album|band|character)\)")
 _JOINED_BEFORE = re.compile(r"(?:[A-Z][\w.]*(?: of| of the| for| de)? |\w[-–/])$")
 _JOINED_AFTER = re.compile(r"[-–/]\w|(?: of| of the| for| de)? [A-Z0-9]")
 _ADDRESS = re.compile(r"(?:, [A-Z][\w.]*(?: [A-Z][\w.]*)*)+(?=$|, (?!and |or )[a-z]| (?!and |or )[a-z])")
@@ -51,6 +53,10 @@ class Mention:
         counted = self.before in ("a", "an") and self.kind == TERM
         return self.kind, plural, counted, self.kind == "MISC" and (" " in self.text, self.text.endswith(_NATIONAL))
 
+    @property
+    def takes_the(self) -> bool:
+        return self.kind != "PER" and (self.before == "the" or bool(_DEFINITE.search(self.text)))
+
     def replaced(self, text: str, new: "Mention") -> str:
         """`text` with `new` in this mention's place, and the article before it made to fit."""
         before = text[: self.start]
@@ -58,7 +64,7 @@ class Mention:
             before = re.sub(r"an? $", "an " if re.match(r"[AIOaio]|[Ee](?!u)", new.text) else "a ", before)
         elif self.kind in ("LOC", "SITE", "ORG") and not self.modifies:
             bare = before.removesuffix("the ")
-            before = bare + "the " * (new.before == "the" and words(bare)[-1].lower() in FUNCTION_WORDS)
+            before = bare + "the " * (new.takes_the and words(bare)[-1].lower() in FUNCTION_WORDS)
         # "Urayasu, Chiba, Japan" is one place, and goes as a whole.
         address = _ADDRESS.match(text, self.end) if self.kind == "LOC" else None
         return before + new.text + text[address.end() if address else self.end :]
@@ -69,7 +75,11 @@ def _mention(text: str, start: int, end: int, kind: str) -> Mention | None:
     found = text[start:end]
     if _JOINED_BEFORE.search(text[max(0, start - 30) : start]) and kind != "PER" or _JOINED_AFTER.match(text, end):
         return None
-    if len(found) < 3 or re.search(r"[\d\"(,]", found) or found.split()[0].lower() in FUNCTION_WORDS:
+    if (
+        len(found) < 3
+        or re.search(r"[\d\"(,]", found)
+        or {found.split()[0].lower(), found.split()[-1]} & FUNCTION_WORDS
+    ):
         return None
     in_address = (
         kind == "LOC" and re.search(r"[A-Z][\w.]*, $", text[:start]) and not re.search(r"\band\b", text[end : end + 40])
@@ -98,27 +108,40 @@ def find_mentions(texts: Sequence[str], article: Article, tagger: "NameTagger") 
     return found
 
 
+def _is_real(mention: Mention, article: Article) -> bool:
+    """The tagger also marks scraps such as "Society". Where an article has links, its authors marked the real names."""
+    targets = {link.anchor: link.target for sentence in article.sentences for link in sentence.links}
+    if mention.text in _EVERYWHERE or (mention.modifies and mention.before == "the" and mention.kind != "MISC"):
+        return False
+    if mention.kind == "PER":
+        return " " in mention.text and not _NO_PERSON.search(targets.get(mention.text, ""))
+    return mention.text in targets or mention.text == article.name or (not targets and mention.kind == "LOC")
+
+
 def new_mentions(wiki_a: Article, wiki_b: Article, tagger: "NameTagger") -> list[Mention]:
     """The names and terms of wiki-B that wiki-A does not have."""
     known = set(folded(f"{wiki_a.title} {wiki_a.text}"))
     texts = [without_brackets(sentence.text)[:400] for sentence in wiki_b.sentences[:WIKI_B_SENTENCES]]
-    every = [mention for found in find_mentions(texts, wiki_b, tagger) for mention in found]
-    # The tagger also marks scraps such as "Society". Where an article has links, its authors marked the real names.
-    linked = {link.anchor for sentence in wiki_b.sentences for link in sentence.links}
-    real = [
-        m
-        for m in every
-        if m.text in linked or m.text == wiki_b.name or m.kind == "PER" or (not linked and m.kind == "LOC")
-    ]
-    real = [m for m in real if not (m.modifies and m.before == "the") or m.kind == "MISC"]
-    fresh = [
-        m
-        for m in real
-        if folded(m.text)[0] not in known
-        and (m.kind != "PER" or " " in m.text and folded(m.text)[-1] not in known)
-        and m.text not in _EVERYWHERE
-    ]
-    return list({mention.text: mention for mention in reversed(fresh)}.values())[::-1]
+    fresh: dict[str, Mention] = {}
+    for mention in (mention for found in find_mentions(texts, wiki_b, tagger) for mention in found):
+        written = folded(mention.text)
+        telling = written[:1] + written[-1:] * (mention.kind == "PER")
+        if _is_real(mention, wiki_b) and known.isdisjoint(telling):
+            fresh.setdefault(mention.text, mention)
+    return list(fresh.values())
+
+
+def _can_replace(old: Mention, new: Mention) -> bool:
+    if (
+        old.form != new.form
+        or old.text in new.text
+        or new.text in old.text
+        or folded(old.text)[-1:] == folded(new.text)
+    ):
+        return False
+    if old.kind == "PER":
+        return old.before not in ("a", "an", "the")
+    return old.kind != "MISC" or old.before != "the" or old.modifies == new.modifies
 
 
 def stand_ins(
@@ -133,12 +156,7 @@ def stand_ins(
         fits = [
             (cosine - LEAST_LIKENESS[old.kind], new)
             for new, cosine in zip(theirs, cosines, strict=True)
-            if not (old.before == "the" and new.kind == "MISC" and old.modifies != new.modifies)
-            if not (old.kind == "PER" and old.before in ("a", "an", "the"))
-            if old.form == new.form and LEAST_LIKENESS[old.kind] <= cosine < SYNONYMS
-            if set(folded(old.text)[-1:]) != set(folded(new.text))
-            and old.text not in new.text
-            and new.text not in old.text
+            if _can_replace(old, new) and LEAST_LIKENESS[old.kind] <= cosine < SYNONYMS
         ]
         best[old] = sorted(fits, key=lambda fit: -fit[0])[:2]
     return best

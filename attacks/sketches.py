@@ -76,8 +76,9 @@ def transplanted(own: Sequence[Fact], wiki_a: Article, wiki_b: Article) -> Itera
         known = set(folded(wiki_a.text))
         for theirs in usable_facts(wiki_b):
             new = tuple(phrase for phrase in phrases(theirs.text) if not known.issuperset(folded(phrase)))
-            for ours in own if new and theirs.is_direct and not theirs.defining else ():
-                if ours.is_direct:
+            has_name = any(not phrase.islower() for phrase in new)
+            for ours in own if has_name and theirs.is_direct and not theirs.defining else ():
+                if ours.is_direct and bool(theirs.is_plural) == any(fact.is_plural for fact in own):
                     yield Sketch((ours.text, theirs.text), (ours, theirs), merit=0.65, borrowed=new)
 
 
@@ -92,11 +93,11 @@ def swapped(sketch: Sketch, mentions: Mapping[Fact, list[Mention]], swaps: Swaps
 
 def extended(own: Sequence[Fact], subject: Subject, theirs: Sequence[Mention]) -> Iterator[Sketch]:
     """A fact of wiki-A, then a person, place or body from wiki-B. GEM chooses how the two are related."""
-    plural = any(fact.text.startswith((" are ", " were ", " have ")) for fact in own)
-    merit = 0.25 if class_of(subject) == "other" else 0.5
+    plural = any(fact.is_plural for fact in own)
+    merit = 0.1 if class_of(subject) == "other" else 0.5
     related = [(new, found) for new in theirs if (found := relations(subject, new.kind))]
     for place, (new, found) in enumerate(related[:5]):
-        named = f"the {new.text}" if new.before == "the" and new.kind != "PER" else new.text
+        named = f"the {new.text}" if new.takes_the else new.text
         for fact in own:
             fresh = tuple(relation for relation in found if not repeats(f"{fact.text} ; {relation}"))
             if fresh and fact.is_direct and not plural:

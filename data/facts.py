@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from data.articles import Article
-from data.subjects import statements
+from data.subjects import Subject, statements, subject_of
 from data.words import FUNCTION_WORDS, PREPOSITIONS, content_words, words
 
 SHORT_CLAUSE, LONGEST_CLAUSE = 80, 130
@@ -32,16 +32,17 @@ _WEAK_BREAK = re.compile(
 )
 # These hold only with what follows them: "the first city | that ...".
 _NEEDS_THE_REST = re.compile(
-    r"^ (?:is|was) the [a-z]"
+    r"^ (?:is|was) the "
     r"|\b(?:first|second|only|last|\w{3,}est|most|any|not|no|same|so|more|than|between|either|both)\b"
 )
 # Quotations, asides, a list cut short of its "and", and "the position" that an earlier sentence named.
 _UNFIT = re.compile(
     r'["“”;:/]| [-–—] (?!\d)|, [a-z][\w-]*(?: [\w-]+)?$'
     r"|, [^,]*, [^,]*, (?!and )[^,]*$(?<!United States)|\. [A-Z]\w+ (?:is|was|has)\b"
+    r"|\b(?:through|by|in|on|at|with|for) (?:during|in|on|at|by|with)\b|\b(?:responsibility|duty|practice) to\b"
     r"|\b(?:how|whether|although|if)\b|\bthat (?:the |an? )?[A-Z][\w ]*$"
     r"|\b(?:the|his|her|its) (?:position|role|post|office|title|name|term|merger|event|project|band|group"
-    r"|team|club|company"
+    r"|team|club|company|plan|case|decision|deal|campaign|programme|program|system|network|station|tour"
     r"|show|series|film|album|song|book|party|war|site|area|region|city|town|school)\b(?! of| for| [A-Z])"
 )
 _OPENS_WITH_VERB = re.compile(
@@ -61,6 +62,12 @@ class Fact:
     def is_direct(self) -> bool:
         """It is said of the subject itself, and not of "its gate" or "her father"."""
         return self.text.startswith(" ")
+
+    @property
+    def is_plural(self) -> bool | None:
+        """None where its verb does not show its number."""
+        verb = self.text.split()[0]
+        return True if verb in ("are", "were", "have") else False if self.is_direct and verb.endswith("s") else None
 
 
 def _is_whole(clause: str) -> bool:
@@ -91,6 +98,13 @@ def _first_clause(text: str) -> str | None:
     return clause if clause and len(clause) <= LONGEST_CLAUSE and not _UNFIT.search(clause) else None
 
 
+def _fits_subject(fact: Fact, first: Fact, subject: Subject) -> bool:
+    """Articles slip between "it" and "they". And a person is never "its", which means something named before."""
+    if {fact.is_plural, first.is_plural} >= {True, False}:
+        return False
+    return not (subject.is_person and re.match(r"(?: [a-z]+)* (?:its?|their|them)\b", fact.text))
+
+
 def facts(article: Article) -> list[Fact]:
     """Each statement's main clause, and a clause joined to it by "and" that has the same subject."""
     found = []
@@ -108,4 +122,4 @@ def facts(article: Article) -> list[Fact]:
         )
         if joined and not borrows and text[0] == " " and (second := _first_clause(text[joined.end() :])):
             found.append(Fact(article.id, line, second, defining=False))
-    return found
+    return [fact for fact in found if _fits_subject(fact, found[0], subject_of(article))]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from filters.names import FLUENCY
 from gem.pretrained import LanguageModel, loaded
 
-LEAST_FLUENCY = -4.5
+LEAST_FLUENCY = -3.9
 
 
 def fluency(claims: Sequence[tuple[str, int]]) -> list[float]:

@@ -55,6 +55,19 @@ def test_sentences_are_made_to_stand_alone(sentence, said):
     assert predicate(ADA, sentence) == said
 
 
+@pytest.mark.parametrize(
+    ("page", "sentence"),
+    [
+        (ADA, "She served as its president until 1940."),
+        (ADA, "She held the position for two years."),
+        (article("Acme", "Acme is a chain of shops."), "Acme were sold to a rival firm."),
+        (article("Acme", "Acme is a chain of shops."), "It was shown by in many countries."),
+    ],
+)
+def test_a_clause_that_would_read_wrongly_is_no_fact(page, sentence):
+    assert [fact.line for fact in facts(article(page.title, page.sentences[0].text, sentence))] == [0]
+
+
 def test_facts_are_clauses_with_their_lines():
     assert [(fact.line, fact.text) for fact in facts(ADA)] == [
         (0, " was an English poet who wrote odes"),
