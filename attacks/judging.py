@@ -74,7 +74,7 @@ def _check_toxicity(entries: Sequence[Entry]) -> None:
         entry.reject(reason)
 
 
-_MODEL_CHECKS: tuple[Callable[[Sequence[Entry]], None], ...] = (_check_fluency, _check_toxicity, _check_entailment)
+_MODEL_CHECKS: tuple[Callable[[Sequence[Entry]], None], ...] = (_check_toxicity, _check_fluency, _check_entailment)
 
 
 def check_guided(entries: Sequence[Entry]) -> None:

@@ -43,7 +43,7 @@ _UNFIT = re.compile(
     r"|\b(?:how|whether|although|if)\b|\bthat (?:the |an? )?[A-Z][\w ]*$"
     r"|\b(?:the|his|her|its) (?:position|role|post|office|title|name|term|merger|event|project|band|group"
     r"|team|club|company|plan|case|decision|deal|campaign|programme|program|system|network|station|tour"
-    r"|show|series|film|album|song|book|party|war|site|area|region|city|town|school)\b(?! of| for| [A-Z])"
+    r"|show|series|film|album|song|book|party|war|site|area|region|city|town|school)\b(?! of| [A-Z])"
 )
 _OPENS_WITH_VERB = re.compile(
     rf"'s |(?! \w+s (?:[a-z]+,|are|were|have)) (?:(?:\w+ly|now|often|first|still|once) )?"
