@@ -110,5 +110,5 @@ class Guide:
             return False
         full = len(content_words(finished)) >= FREE_WORDS and begun
         written = text[len(self._opening) :]
-        unexplained = re.search(r"\bof the [a-z]", free)  # "in the early days of the film"
+        unexplained = re.search(r"\bof the [a-z]|\band\b", free)  # "in the early days of the film"
         return not (full or unexplained or LEANS_ON_CONTEXT.search(free) or sensitive_terms(free) or repeats(written))

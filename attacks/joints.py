@@ -11,7 +11,7 @@ Ways = tuple[str, ...]
 
 DIRECT: Ways = ("",)
 AND: Ways = (" and", ", and")
-PREPOSITION: Ways = tuple(f" {word}" for word in ("in", "at", "on", "for", "with", "near"))
+PREPOSITION: Ways = (" in", " at", " near")
 # How a last phrase of GEM's own may open.
 ELABORATION: Ways = (" in", " during", " after", " before")
 

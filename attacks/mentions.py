@@ -24,7 +24,8 @@ _EVERYWHERE = frozenset(("Earth Sun Moon Universe World West East North South Am
 _SITE = re.compile(
     r"\b(?:Lakes?|River|Sea|Ocean|Strait|Bay|Sound|Gulf|Channel|Canal|Falls|Mount|Mountains?|Range|Alps|Andes|Himalayas"
     r"|Desert|Airport|Stadium|Bridge|Tower|Palace|Castle|House|Hall|Building|Cent(?:er|re)|Station|Street|Avenue|Park"
-    r"|Statue|Museum|University|College|Church|Cathedral|Mission|Treaty|System|Atlantic$|Pacific$|Mediterranean$|Baltic$"
+    r""
+    r"|Waterway|Statue|Museum|University|College|Church|Cathedral|Mission|Treaty|System|Atlantic$|Pacific$|Mediterranean$|Baltic$"
     r"|Mercury|Venus|Mars|Jupiter|Saturn|Uranus|Neptune)\b"
 )
 _DEFINITE = re.compile(r"^United |\b(?:League|Union|Republic|Empire|Party|Islands|Netherlands|Philippines|Congress)$")

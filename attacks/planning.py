@@ -33,9 +33,7 @@ BINDING = 0.4  # the chance that a preposition is given, and not left to GEM
 RELATIONS_OFFERED = 6
 ELABORATING = 0.5  # the chance that GEM ends with a phrase of its own
 
-_FREE = re.compile(
-    rf"(?<=[a-z]{{3}})(?<! was)(?<! are)(?<!were)(?<! and) (?:in|at|on|for|with) (?!{MONTH})(?=(?:the )?[A-Z])"
-)
+_FREE = re.compile(rf"(?<=[a-z]{{3}})(?<! was)(?<! are)(?<!were)(?<! and) (?:in|at) (?!{MONTH})(?=(?:the )?[A-Z])")
 
 
 def _choose(sketches: Sequence[Sketch], wiki_a: Article, count: int, random: Random) -> list[Sketch]:
@@ -65,7 +63,7 @@ def _clause_joint(sketch: Sketch, subject: Subject) -> Ways:
 
 
 def _plan(sketch: Sketch, subject: Subject, random: Random) -> Plan:
-    """A clause is cut into phrases at some of its prepositions, which GEM then chooses afresh."""
+    """A clause is cut into phrases at some of its prepositions of place, which GEM then chooses afresh."""
     items: list[str] = []
     ways: list[Ways] = []
     for piece, joint in zip(sketch.pieces, (DIRECT, sketch.joint or _clause_joint(sketch, subject)), strict=False):

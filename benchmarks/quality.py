@@ -27,6 +27,7 @@ from pipeline.corpus import BuildVocabulary, IndexCorpus, SurveyLinks, index_sta
 from pipeline.model import model_stage
 
 SEED = 11
+FIRST_VISIT = 1000  # the claims of earlier visits were read while the rules were written
 PAIRS_AT_ONCE = 32
 # 150 claims of the default preset, in the rota's proportions, and some of the baseline's.
 WANTED = {(GUIDED, GEM): 100, (GUIDED, GEM_SUPPORT): 50, (PAPER, GEM): 50}
@@ -36,7 +37,9 @@ def _generate(index: IndexCorpus, generation: Generation, count: int) -> tuple[l
     """The first claims that a run would keep if it had only held-out wiki-A articles, and all candidates decoded."""
     links, gem = index.clone(SurveyLinks).read(), model_stage("", Path(index.cache)).load()
     sequence = pair_sequence(generation.corpus, links, generation.preset, generation.attack, SEED)
-    pairs = [p for p in sequence.pairs(range(len(generation.corpus.linked)), Counter()) if is_held_out(p.wiki_a)]
+    pairs = [
+        p for p in sequence.pairs(range(FIRST_VISIT, len(generation.corpus.linked)), Counter()) if is_held_out(p.wiki_a)
+    ]
     variety, kept, decoded = Variety(generation.preset == GUIDED), [], []
     for start in range(0, len(pairs), PAIRS_AT_ONCE):
         briefs = list(generation.briefs(pairs[start : start + PAIRS_AT_ONCE]))

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from data.articles import Article
+from data.cleaning import without_brackets
 from data.subjects import Subject, statements, subject_of
 from data.words import FUNCTION_WORDS, PREPOSITIONS, content_words, words
 
@@ -27,7 +28,7 @@ _BREAK = re.compile(
 )
 # A long clause may also lose what merely narrows it.
 _WEAK_BREAK = re.compile(
-    r",? (?:that|which|who|whose|with|including|such as|during|since|after|before|from(?= \d)|in(?= \d))\b"
+    r",? (?:that|which|who|whose|including|during|since|after|before|from(?= \d)|in(?= \d))\b"
     r"|,? (?:known|written|[a-z]{3,}ed) (?:by|in|for|as|on|at|from)\b"
 )
 # These hold only with what follows them: "the first city | that ...".
@@ -46,7 +47,7 @@ _UNFIT = re.compile(
     r"|show|series|film|album|song|book|party|war|site|area|region|city|town|school)\b(?! of| [A-Z])"
 )
 _OPENS_WITH_VERB = re.compile(
-    rf"'s |(?! \w+s (?:[a-z]+,|are|were|have)) (?:(?:\w+ly|now|often|first|still|once) )?"
+    rf"'s |(?! \w+s (?:[a-z]+,|are|were|have|(?<!is )(?<!as )[a-z]+ed\b)) (?:(?:\w+ly|now|often|first|still|once) )?"
     rf"(?:{_VERB}|(?!its|his|thus)[a-z]{{2,}}s|can|may|{_IRREGULAR})\b"
 )
 
@@ -98,15 +99,28 @@ def _first_clause(text: str) -> str | None:
     return clause if clause and len(clause) <= LONGEST_CLAUSE and not _UNFIT.search(clause) else None
 
 
+def _subject_is_doubtful(article: Article) -> bool:
+    """The first sentence is about something other than the title, or the title needs an "a" that it has not got."""
+    subject, first = subject_of(article), without_brackets(article.sentences[0].text)
+    head = first.removesuffix(statements(article).get(0, first)).casefold()
+    topic = re.match(r"(\w+) of ", article.name)
+    if re.search(r"\b(?:when|where|while|after)\b", head) or (head and topic and topic[1].casefold() not in head):
+        return True
+    counted = re.search(rf"\b[Aa]n? {re.escape(article.name.lower())}(?= is| was|[,.])", article.text)
+    return bool(counted) and subject.phrase == article.name
+
+
 def _fits_subject(fact: Fact, first: Fact, subject: Subject) -> bool:
     """Articles slip between "it" and "they". And a person is never "its", which means something named before."""
-    if {fact.is_plural, first.is_plural} >= {True, False}:
+    if {fact.is_plural, first.is_plural} >= {True, False} or (fact.is_plural and not re.search(r"s\b", subject.phrase)):
         return False
     return not (subject.is_person and re.match(r"(?: [a-z]+)* (?:its?|their|them)\b", fact.text))
 
 
 def facts(article: Article) -> list[Fact]:
     """Each statement's main clause, and a clause joined to it by "and" that has the same subject."""
+    if not article.sentences or _subject_is_doubtful(article):
+        return []
     found = []
     for place, predicate in statements(article).items():
         text, line = predicate.removesuffix("."), article.sentences[place].line

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from data.articles import is_prose
 from data.claims import Claim
-from data.cleaning import without_brackets
+from data.cleaning import MONTH, without_brackets
 from data.sentences import split_sentences
 from data.subjects import LEANS_ON_CONTEXT, statements, subject_of
 from data.words import AUXILIARIES, CONJUNCTIONS, FUNCTION_WORDS, folded, words
@@ -26,6 +26,9 @@ _DANGLING = re.compile(
     rf"\b(?:a|an|the|of|its|his|their|at|by|including|{'|'.join(sorted(CONJUNCTIONS - {'so', 'yet'}))})[.,]"
     r"|\b(?:a|an|the|its|his|their) "
     rf"(?:a|an|the|and|or|of|in|to|{'|'.join(sorted(AUXILIARIES - {'will', 'may', 'can'}))}) "
+)
+_WRONG_JOINT = re.compile(
+    rf"\bon {MONTH} \d{{4}}|\bin {MONTH} \d\d?, |\b(?:by|for|with) and \w+ed\b|\bthe \d{{4}}(?:\.| and\b)"
 )
 _WRONG_ARTICLE = re.compile(r"\ba (?!one|once|[Ee]u|ewe|[Oo]ne)[aeioAEIO][a-z]|\ban (?![Hh])[b-df-hj-np-tv-z][a-z]")
 
@@ -74,7 +77,7 @@ def unbalanced(claim: Claim, source: Source) -> str | None:
 
 def broken_grammar(claim: Claim, source: Source) -> str | None:
     rest = after_subject(claim.text, source)
-    return "broken_grammar" if _DANGLING.search(rest) or _WRONG_ARTICLE.search(rest) else None
+    return "broken_grammar" if any(fault.search(rest) for fault in (_DANGLING, _WRONG_JOINT, _WRONG_ARTICLE)) else None
 
 
 def not_standalone(claim: Claim, source: Source) -> str | None:

@@ -59,6 +59,7 @@ def test_sentences_are_made_to_stand_alone(sentence, said):
     ("page", "sentence"),
     [
         (ADA, "She served as its president until 1940."),
+        (article("Acme", "Acme is a chain of shops."), "Acme services carried many passengers."),
         (ADA, "She held the position for two years."),
         (article("Acme", "Acme is a chain of shops."), "Acme were sold to a rival firm."),
         (article("Acme", "Acme is a chain of shops."), "It was shown by in many countries."),
@@ -66,6 +67,19 @@ def test_sentences_are_made_to_stand_alone(sentence, said):
 )
 def test_a_clause_that_would_read_wrongly_is_no_fact(page, sentence):
     assert [fact.line for fact in facts(article(page.title, page.sentences[0].text, sentence))] == [0]
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("History of Acme", "Acme is a chain of shops."),
+        ("Presidency of Bo Li", "The presidency of Bo Li began when he was elected head of state."),
+        ("Chopping tool", "Archaeologists say that a chopping tool is a shaped stone."),
+        ("Human", "Modern humans are upright primates of the genus Homo."),
+    ],
+)
+def test_a_subject_that_would_read_wrongly_has_no_facts(title, text):
+    assert facts(article(title, text)) == []
 
 
 def test_facts_are_clauses_with_their_lines():

@@ -60,6 +60,7 @@ def test_the_papers_rules(vocabulary, text, expected):
         ("Ada Marsh wrote odes (in Leeds.", "unbalanced"),
         ('Ada Marsh wrote "Odes in Leeds.', "unbalanced"),
         ("Ada Marsh was the first of the.", "broken_grammar"),
+        ("Ada Marsh left the city on June 1901.", "broken_grammar"),
         ("Ada Marsh was a English baker.", "broken_grammar"),
         ("Ada Marsh was also a baker in Leeds.", "not_standalone"),
         ("Ada Marsh left Leeds the following year.", "not_standalone"),
