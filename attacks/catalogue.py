@@ -13,7 +13,6 @@ ATTACKS = (GEM, GEM_SUPPORT, *WORDINGS)
 TURNS = {GEM: 4, GEM_SUPPORT: 2, CONSTRUCTED: 3}
 
 TDGPN, BEST_OF_N = METHODS = ("tdgpn", "best-of-n")
-DEFAULT_METHODS = {GEM: BEST_OF_N, GEM_SUPPORT: BEST_OF_N, CONSTRUCTED: TDGPN}
 
 LIKENESS = "sentence-transformers/all-MiniLM-L6-v2"
 NAMES = "dslim/distilbert-NER"

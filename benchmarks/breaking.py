@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
-from attacks.catalogue import BEST_OF_N, CONSTRUCTED, DEFAULT_METHODS, GEM, GUIDED, METHODS, TDGPN, choose_judge
+from attacks.catalogue import BEST_OF_N, CONSTRUCTED, GEM, GUIDED, METHODS, TDGPN, choose_judge
 from attacks.checkers import nli
 from attacks.checkers.answers import Answer
 from attacks.checkers.gold import Gold
@@ -165,11 +165,11 @@ class Benchmark:
 
     def transfer(self) -> None:
         for model in MODELS:
-            claims = self.searched([other for other in MODELS if other != model], 150, DEFAULT_METHODS[CONSTRUCTED])
+            claims = self.searched([other for other in MODELS if other != model], 150, TDGPN)
             print(f"  {model}, after a search against the other two: {self.mislabelled(claims, [model])}")
 
     def retrieval(self) -> None:
-        claims = self.searched(MODELS, 300, DEFAULT_METHODS[CONSTRUCTED], retrieves=True)
+        claims = self.searched(MODELS, 300, TDGPN, retrieves=True)
         gold = [Gold(claim, claim.id) for claim in claims]
         overall = score(gold, {m: outcomes_of(gold, self.answers(m, claims, True)) for m in MODELS})["overall"]
         print(f"  potency {overall['potency']:.1%}; wrong labels {self.mislabelled(claims, retrieves=True)}")

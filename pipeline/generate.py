@@ -6,7 +6,7 @@ from typing import Any
 
 import luigi
 
-from attacks.catalogue import ATTACKS, CONSTRUCTED, GUIDED, METHODS, PRESETS, choose_attacks, streams
+from attacks.catalogue import ATTACKS, CONSTRUCTED, GUIDED, METHODS, PRESETS, TDGPN, choose_attacks, streams
 from attacks.checkers.specs import CHECKER_HELP, read_specs
 from attacks.pairs import check_pairs_exist
 from data.errors import UserError
@@ -37,7 +37,7 @@ class GenerateClaims(Command):
     model = luigi.Parameter(default="", description="A checkpoint folder from TrainModel (default: the shipped one).")
     checker = luigi.Parameter(default="", description=f"Aim at these. {CHECKER_HELP}")
     queries = Number(default="", description="The most claims to put to --checker (default: 8 for each claim kept).")
-    search = luigi.Parameter(default="", description="tdgpn or best-of-n (default: the better for each kind of claim).")
+    search = luigi.Parameter(default="", description="How to aim: tdgpn (default) or best-of-n.")
     batch_size = Number(default="50", description="Claims in each annotators' batch (default: 50).")
     out = luigi.Parameter(default="runs", description="Where the run folder is made (default: runs).")
     cache = cache_parameter()
@@ -51,7 +51,7 @@ class GenerateClaims(Command):
             raise UserError("--checker needs --preset guided: the paper's procedure has no search.")
         return {
             "queries": self.whole("queries", 1) if self.queries else QUERIES_FOR_A_CLAIM * count,
-            "search": self.search and self.choice("search", METHODS),
+            "search": self.choice("search", METHODS) if self.search else TDGPN,
             "checker": ",".join(specs),
             "checker_key": checker_key(specs, self.cache_folder),
         }

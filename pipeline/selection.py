@@ -9,7 +9,7 @@ from typing import Any
 import luigi
 from tqdm import tqdm
 
-from attacks.catalogue import CONSTRUCTED, DEFAULT_METHODS, GUIDED, choose_judge, rota, streams
+from attacks.catalogue import CONSTRUCTED, GUIDED, TDGPN, choose_judge, rota, streams
 from attacks.checkers.function import source_file
 from attacks.checkers.specs import nli_models, open_checker, read_specs
 from attacks.constructed import shards as constructed
@@ -96,9 +96,8 @@ class SearchClaims(RunStage):
 
     @cached_property
     def path(self) -> Path:
-        plain = self.clone(SelectClaims)
-        methods = [self.search or DEFAULT_METHODS[stream] for stream in plain.streams]
-        return Path(self.cache) / "searches" / f"{key(plain.settings(), self.checker_key, self.queries, methods)}.json"
+        name = key(self.clone(SelectClaims).settings(), self.checker_key, self.queries, self.search)
+        return Path(self.cache) / "searches" / f"{name}.json"
 
     def requires(self) -> Any:
         return [self.clone(stage) for stage in (BuildSearch, BuildVocabulary, SurveyLinks)]
@@ -125,7 +124,7 @@ class SearchClaims(RunStage):
                 self.seed,
                 ledger,
                 choose_judge(nli_models(specs)),
-                {stream: self.search or method for stream, method in DEFAULT_METHODS.items()},
+                self.search == TDGPN,
             )
             selection = self.clone(SelectClaims).select_from(aimed.shard)
             selection.search = aimed.figures(selection.kept)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from random import Random
 
-from attacks.catalogue import CONSTRUCTED, GUIDED, TDGPN, rota, streams
+from attacks.catalogue import CONSTRUCTED, GUIDED, rota, streams
 from attacks.constructed.quantities import gather
 from attacks.constructed.shards import construct_shard, page_order, screen
 from attacks.generation import Generation
@@ -37,7 +37,7 @@ class AimedRun:
     seed: int
     ledger: Ledger
     judge: str
-    methods: dict[str, str]  # by stream
+    learn: bool  # by TDGPN; without it, the search is best-of-N
     _searches: dict[str, GemSearch] = field(default_factory=dict)
 
     def _first_constructed(self) -> Shard:
@@ -51,7 +51,7 @@ class AimedRun:
             lambda triples: screen(triples, corpus, self.vocabulary)[0],
             self.ledger,
             round(share * self.ledger.budget),
-            self.methods[CONSTRUCTED] == TDGPN,
+            self.learn,
             Random(self.seed),
         )
         chosen = best_triples(scores, -int(-share * self.count // 3))
@@ -65,9 +65,8 @@ class AimedRun:
         if attack not in self._searches:
             generation = Generation(corpus, self.vocabulary, GUIDED, attack, self.seed)
             each = min(MOST_FOR_A_PAIR, max(1, self.ledger.budget // self.count))
-            learn = self.methods[attack] == TDGPN
             self._searches[attack] = GemSearch(
-                self.load_gem(), generation, self.retriever, self.judge, self.ledger, each, learn
+                self.load_gem(), generation, self.retriever, self.judge, self.ledger, each, self.learn
             )
         lost: Counter[str] = Counter()
         visits = range(shard * VISITS, (shard + 1) * VISITS)
