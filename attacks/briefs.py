@@ -20,6 +20,7 @@ class Plan:
     borrowed: tuple[str, ...] = ()  # those of the target words that only wiki-B has
     ways: tuple[Ways, ...] = ()  # for each target, the texts that may lead up to it
     merit: float = 0  # how well its parts fit together
+    likely: str | None = None  # the label that claims planned in this way mostly have
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Brief:
                 tuple(plan["borrowed"]),
                 tuple(map(tuple, plan["ways"])),
                 plan["merit"],
+                plan["likely"],
             )
             for plan in row["plans"]
         )

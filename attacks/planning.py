@@ -77,11 +77,18 @@ def _plan(sketch: Sketch, subject: Subject, random: Random) -> Plan:
         ways += [joint, *[PREPOSITION] * (len(cut) - 1)]
     if not sketch.borrowed:
         evidence = tuple((fact.page, fact.line) for fact in sketch.facts)
-        return Plan(Targets(tuple(items), whole_phrases=True), evidence, (), tuple(ways), sketch.merit)
+        return Plan(Targets(tuple(items), whole_phrases=True), evidence, (), tuple(ways), sketch.merit, sketch.likely)
     # Only what happened can be given a time or an occasion.
     happened = sketch.relations and subject.is_person or re.match(r" (?:was [a-z]+ed|[a-z]+ed) ", sketch.pieces[-1])
     room = bool(happened) and not re.search(r"\d", sketch.pieces[-1]) and random.random() < ELABORATING
-    return Plan(Targets((*items, *[GAP] * room), whole_phrases=True), (), sketch.borrowed, tuple(ways), sketch.merit)
+    return Plan(
+        Targets((*items, *[GAP] * room), whole_phrases=True),
+        (),
+        sketch.borrowed,
+        tuple(ways),
+        sketch.merit,
+        sketch.likely,
+    )
 
 
 def _brief(pair: Pair, wiki_a: Article, wiki_b: Article, plans: Sequence[Plan]) -> Brief | None:

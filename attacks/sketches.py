@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from attacks.joints import Ways, class_of, relations
 from attacks.mentions import Mention
 from data.articles import Article
+from data.claims import NOT_ENOUGH_INFO, REFUTES, SUPPORTS
 from data.cleaning import MONTH
 from data.facts import Fact, facts
 from data.subjects import Subject, subject_of
@@ -28,6 +29,7 @@ class Sketch:
     merit: float
     borrowed: tuple[str, ...] = ()
     relations: tuple[str, ...] = ()  # the verb phrases that may lead to the last piece, if that is a bare name
+    likely: str = SUPPORTS  # the label that claims made in this way mostly have
     joint: Ways = ()  # what joins the two pieces, if not "and"
 
     @property
@@ -79,7 +81,9 @@ def transplanted(own: Sequence[Fact], wiki_a: Article, wiki_b: Article) -> Itera
             has_name = any(not phrase.islower() for phrase in new)
             for ours in own if has_name and theirs.is_direct and not theirs.defining else ():
                 if ours.is_direct and bool(theirs.is_plural) == any(fact.is_plural for fact in own):
-                    yield Sketch((ours.text, theirs.text), (ours, theirs), merit=0.65, borrowed=new)
+                    yield Sketch(
+                        (ours.text, theirs.text), (ours, theirs), merit=0.65, borrowed=new, likely=NOT_ENOUGH_INFO
+                    )
 
 
 def swapped(sketch: Sketch, mentions: Mapping[Fact, list[Mention]], swaps: Swaps) -> Iterator[Sketch]:
@@ -88,7 +92,9 @@ def swapped(sketch: Sketch, mentions: Mapping[Fact, list[Mention]], swaps: Swaps
         for old in mentions[fact]:
             for fit, new in swaps.get(old, ()):
                 pieces = (*sketch.pieces[:place], old.replaced(fact.text, new), *sketch.pieces[place + 1 :])
-                yield replace(sketch, pieces=pieces, merit=sketch.merit + 0.45 + fit, borrowed=(new.text,))
+                yield replace(
+                    sketch, pieces=pieces, merit=sketch.merit + 0.45 + fit, borrowed=(new.text,), likely=REFUTES
+                )
 
 
 def extended(own: Sequence[Fact], subject: Subject, theirs: Sequence[Mention]) -> Iterator[Sketch]:
@@ -101,4 +107,4 @@ def extended(own: Sequence[Fact], subject: Subject, theirs: Sequence[Mention]) -
         for fact in own:
             fresh = tuple(relation for relation in found if not repeats(f"{fact.text} ; {relation}"))
             if fresh and fact.is_direct and not plural:
-                yield Sketch((fact.text, named), (fact,), merit - 0.03 * place, (new.text,), fresh)
+                yield Sketch((fact.text, named), (fact,), merit - 0.03 * place, (new.text,), fresh, NOT_ENOUGH_INFO)

@@ -22,9 +22,13 @@ SETTINGS = Settings(learning_rate=1e-3)
 
 @dataclass(frozen=True)
 class Trial:
-    label: str  # the judge's
-    confidence: float
-    doubt: float  # the checkers', of that label
+    """Of the label that a claim's plan makes likely.
+
+    The judge is asked only about that label. Where it gives another, it has mostly been fooled itself.
+    """
+
+    confidence: float  # the judge's
+    doubt: float  # the checkers'
 
     @property
     def reward(self) -> float:
@@ -62,14 +66,13 @@ class GemSearch:
 
     def _try(self, entries: Sequence[Entry]) -> None:
         self._entries += entries
-        claims = list({e.claim.id: e.claim for e in entries if e.passes and e.claim.id not in self.trials}.values())
-        asked = [(claim, answers) for claim, answers in zip(claims, self.ledger.query(claims), strict=True) if answers]
-        verdicts = infer(self.judge, [(self._premise(claim), claim.text) for claim, _ in asked])
-        for (claim, answers), verdict in zip(asked, verdicts, strict=True):
-            assert verdict.probabilities
-            self.trials[claim.id] = Trial(
-                verdict.label, verdict.probabilities[verdict.label], doubt(answers, verdict.label)
-            )
+        new = list({e.claim.id: e for e in entries if e.passes and e.claim.id not in self.trials}.values())
+        asked = [(e, given) for e, given in zip(new, self.ledger.query([e.claim for e in new]), strict=True) if given]
+        verdicts = infer(self.judge, [(self._premise(entry.claim), entry.claim.text) for entry, _ in asked])
+        for (entry, answers), verdict in zip(asked, verdicts, strict=True):
+            assert verdict.probabilities and entry.plan.likely
+            likely = entry.plan.likely
+            self.trials[entry.claim.id] = Trial(verdict.probabilities[likely], doubt(answers, likely))
 
     def _worth(self, claim: Claim) -> float:
         return self.trials[claim.id].reward if claim.id in self.trials else 0
