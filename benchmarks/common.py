@@ -22,7 +22,7 @@ def options(description: str | None) -> argparse.ArgumentParser:
 
 
 def is_held_out(name: str) -> bool:
-    """Half of all pages and claims are never looked at while tuning. Reported figures come from that half."""
+    """Tune on the pages and claims for which this is false. Reported figures come from the other half."""
     return zlib.crc32(name.encode()) % 2 == 1
 
 
