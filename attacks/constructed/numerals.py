@@ -32,10 +32,6 @@ def years_before(later: int) -> Show:
     return lambda year: f"{later - year} years before {later}" if later - year > 1 else ""
 
 
-def years_after(earlier: int) -> Show:
-    return lambda year: f"{year - earlier} years after {earlier}" if year - earlier > 1 else ""
-
-
 def plural_count(number: int) -> str:
     """Empty where the noun after it would be singular, or the number absurd."""
     return f"{number:,}" if number > 1 else ""

@@ -12,7 +12,6 @@ from attacks.constructed.quantities import Draw, age, amount, excess, month, yea
 Test = Callable[[int, int], bool]
 
 IS, IS_NOT, ABOVE, BELOW = operator.eq, operator.ne, operator.gt, operator.lt
-AT_LEAST = operator.ge
 
 
 @dataclass(frozen=True)
