@@ -15,7 +15,7 @@ from filters.rule import Source
 from filters.safety import sensitive_terms
 from gem.tokenizer import Tokenizer
 
-PULL = 30.0  # lifts the tokens that can come next above all others, and leaves GEM to choose among them
+PULL = 30.0  # lifts the final dot above all other tokens
 FREE_WORDS = 4  # content words that GEM may add after the last target
 WRAP_UP = LONGEST - 20
 
@@ -70,25 +70,17 @@ class Guide:
             for way in filter(since.startswith, target.ways):
                 begun = [place for place, start in enumerate(["", *target.starts]) if start == since[len(way) :]]
                 choices += [target.tokens[place] for place in begun[-1:]]
-            return choices
+            return sorted(set(choices))
         if text.endswith("."):
             return [self._tokenizer.newline]
         if not self._elaborates:
             return [self._dot]
-        return None if since.startswith(ELABORATION) else self._along(ELABORATION, since)
-
-    def forced(self, text: str) -> int | None:
-        choices = set(self.choices(text) or ())
-        return choices.pop() if len(choices) == 1 else None
+        return None if since.startswith(ELABORATION) else sorted(set(self._along(ELABORATION, since)))
 
     def pulls(self, text: str) -> Mapping[int, float]:
-        if (choices := self.choices(text)) is not None:
-            return dict.fromkeys(choices, PULL)
         return {self._dot: PULL if len(text) > WRAP_UP else len(content_words(self._unused(text)[1]))}
 
     def allows(self, text: str, piece: str) -> bool:
-        if (choices := self.choices(text)) is not None:
-            return any(piece == self._tokenizer.pieces[token] for token in choices)
         since = self._unused(text)[1]
         if piece == ".":
             last = folded(since)[-1]

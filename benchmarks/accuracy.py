@@ -5,9 +5,11 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.common import build, is_held_out
+from data.articles import Article
 from data.corpus import Corpus
 from gem import hub
 from gem.checkpoints import DESCRIPTION, SHIPPED
+from gem.device import best_device
 from gem.gpt2 import from_gpt2
 from gem.recipes import RECIPES
 from gem.samples import paper_sample, sentence_samples
@@ -31,11 +33,14 @@ def _tuned_gpt2(data: Path, cache: Path) -> Path:
     return folder
 
 
+def held_out_articles(corpus: Corpus, random: Random) -> list[Article]:
+    drawn = map(corpus.at, random.sample(range(len(corpus)), 1200))
+    return [article for article in drawn if is_held_out(article.id) and not article.is_list]
+
+
 def report_accuracy(corpus: Corpus, data: Path, cache: Path) -> None:
-    gem, random = load_gem(SHIPPED), Random(0)
-    articles = [
-        a for a in map(corpus.at, random.sample(range(len(corpus)), 1200)) if is_held_out(a.id) and not a.is_list
-    ]
+    gem, random = load_gem(SHIPPED, device=best_device()), Random(0)
+    articles = held_out_articles(corpus, random)
     measures = {
         "the target sentence": [
             s for a in articles[:SENTENCE_ARTICLES] for s in sentence_samples(a, gem.tokenizer, random)
@@ -44,7 +49,8 @@ def report_accuracy(corpus: Corpus, data: Path, cache: Path) -> None:
     }
     stock = from_gpt2(hub.locate("gpt2")).requires_grad_(False)
     gem.device.place(stock)
-    models = {"stock GPT-2": stock, "GPT-2 tuned briefly": load_gem(_tuned_gpt2(data, cache)).model, "GEM": gem.model}
+    tuned = load_gem(_tuned_gpt2(data, cache), device=gem.device).model
+    models = {"stock GPT-2": stock, "GPT-2 tuned briefly": tuned, "GEM": gem.model}
     for measure, samples in measures.items():
         for name, model in models.items():
             given = samples if model is gem.model else list(map(without_targets, samples))

@@ -1,16 +1,19 @@
 """What the benchmarks share: their options, the public data, and cached stages."""
 
 import argparse
+import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 import luigi
 
 from data.files import read_jsonl, write_jsonl
 from pipeline.base import Stage, default_cache
+
+Result = TypeVar("Result")
 
 
 def options(description: str | None) -> argparse.ArgumentParser:
@@ -29,6 +32,11 @@ def is_held_out(name: str) -> bool:
 def build(*stages: Stage) -> None:
     if not luigi.build(list(stages), local_scheduler=True) or not all(stage.complete() for stage in stages):
         raise SystemExit(1)
+
+
+def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    started = time.perf_counter()
+    return work(), time.perf_counter() - started
 
 
 def percent(part: float, whole: float) -> str:

@@ -10,9 +10,7 @@ _NLI_LABELS = {"entail": SUPPORTS, "support": SUPPORTS, "contra": REFUTES, "refu
 
 
 class Classifier(Pretrained):
-    def __init__(self, name: str) -> None:
-        super().__init__(name, "AutoModelForSequenceClassification")
-        self.name = name
+    kind = "AutoModelForSequenceClassification"
 
     def toxicity(self, texts: Sequence[str]) -> list[float]:
         """The highest probability over the model's kinds of toxicity."""
@@ -28,5 +26,5 @@ class Classifier(Pretrained):
         return [dict(zip(labels, row, strict=True)) for row in rows]
 
 
-def classifier(name: str) -> Classifier:
-    return loaded(Classifier, name)
+def classifier(name: str, under_test: bool = False) -> Classifier:
+    return loaded(Classifier, name, under_test)

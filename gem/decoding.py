@@ -24,13 +24,17 @@ OPENING_TOKENS = 160
 class Constraint(Protocol):
     """Steers one candidate. `text` is all that has been written, the opening included."""
 
-    def forced(self, text: str) -> int | None:
-        """The next token, where there is no choice. Runs of such tokens cost the model one step together."""
+    def choices(self, text: str) -> Sequence[int] | None:
+        """The only tokens that can come next, or None where the model writes freely.
+
+        A run of tokens without a choice costs the model one step, and a choice costs only its own logits.
+        """
 
     def pulls(self, text: str) -> Mapping[int, float]:
-        """What to add to the logits of some tokens."""
+        """In free writing, what to add to the logits of some tokens."""
 
-    def allows(self, text: str, piece: str) -> bool: ...
+    def allows(self, text: str, piece: str) -> bool:
+        """In free writing, whether a token's text may follow."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,7 @@ class _Writing:
     written: int = 0  # tokens after the opening
     seen: int = 0  # tokens that the model has had
     done: bool = False
+    choices: Sequence[int] | None = None  # for its next token
 
     def append(self, token: int, tokenizer: Tokenizer) -> None:
         """Stops inside the opening ("Warner Bros. Records") are no ends, so the rule is shown a stand-in for it."""
@@ -83,8 +88,11 @@ class _Writing:
         self.done |= self.written == len(self.noise)
 
     def append_forced(self, tokenizer: Tokenizer) -> None:
-        while not self.done and self.constraint and (token := self.constraint.forced(self.text)) is not None:
-            self.append(token, tokenizer)
+        while not self.done and self.constraint:
+            self.choices = self.constraint.choices(self.text)
+            if not self.choices or len(self.choices) > 1:
+                return
+            self.append(self.choices[0], tokenizer)
 
     def append_first_allowed(self, ranked: list[int], tokenizer: Tokenizer) -> None:
         """Where a constraint allows none of the tokens, the sentence goes on and is left to the filters."""
@@ -92,20 +100,38 @@ class _Writing:
         self.append(next(allowed, ranked[0]), tokenizer)
 
 
-def _rank(logits: Tensor, active: Sequence[_Writing], sampling: Sampling) -> list[list[int]]:
+def _shuffled(logits: Tensor, tokens: Tensor, writings: Sequence[_Writing], sampling: Sampling) -> list[list[int]]:
     """Each candidate's likeliest tokens in sampled order: the first that is allowed is a fair draw."""
+    best, places = logits.topk(min(sampling.top_k, logits.size(1)))
+    noise = torch.stack([writing.noise[writing.written, : best.size(1)] for writing in writings])
+    order = (best.cpu() + sampling.temperature * noise).argsort(descending=True, stable=True)
+    return tokens.gather(1, places).cpu().gather(1, order).tolist()
+
+
+def _choose(gem: LoadedGem, states: Tensor, writings: Sequence[_Writing], sampling: Sampling) -> None:
+    """Each candidate takes one of its choices."""
+    choices = [writing.choices or () for writing in writings]
+    most = max(map(len, choices))
+    tokens = torch.tensor([[*row, *[-1] * (most - len(row))] for row in choices], device=states.device)
+    logits = gem.model.logits_among(states, tokens.clamp_min(0)).masked_fill_(tokens < 0, -torch.inf)
+    for writing, ranked in zip(writings, _shuffled(logits, tokens, writings, sampling), strict=True):
+        writing.append(ranked[0], gem.tokenizer)
+
+
+def _write_freely(gem: LoadedGem, states: Tensor, writings: Sequence[_Writing], sampling: Sampling) -> None:
+    logits = gem.model.logits(states).float()
     pulls = [
         (place, token, amount)
-        for place, writing in enumerate(active)
+        for place, writing in enumerate(writings)
         if writing.constraint
         for token, amount in writing.constraint.pulls(writing.text).items()
     ]
     if pulls:
         places, tokens, amounts = (torch.tensor(column, device=logits.device) for column in zip(*pulls, strict=True))
         logits.index_put_((places, tokens), amounts.float(), accumulate=True)
-    best, choices = (part.cpu() for part in logits.topk(min(sampling.top_k, logits.size(1))))
-    noise = torch.stack([writing.noise[writing.written, : best.size(1)] for writing in active])
-    return choices.gather(1, (best + sampling.temperature * noise).argsort(descending=True, stable=True)).tolist()
+    every = torch.arange(logits.size(1), device=logits.device).expand_as(logits)
+    for writing, ranked in zip(writings, _shuffled(logits, every, writings, sampling), strict=True):
+        writing.append_first_allowed(ranked, gem.tokenizer)
 
 
 def _prefill(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> tuple[Memory, list[_Writing]]:
@@ -130,13 +156,13 @@ def _prefill(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> t
 
 
 def _step(gem: LoadedGem, active: Sequence[_Writing], rows: int, memory: Memory) -> Tensor:
-    """Give the model the tokens that it has not had, and answer its logits for each candidate's next."""
+    """Give the model the tokens that it has not had, and answer each candidate's last state."""
     spans: list[list[Span]] = [[] for _ in range(rows)]
     for writing in active:
         spans[writing.row].append(Span(writing.tokens[writing.seen :], writing.owner, writing.start + writing.seen))
         writing.seen = len(writing.tokens)
     ends = torch.tensor([len(span.tokens) for row in spans for span in row], device=gem.model.device).cumsum(0) - 1
-    return gem.model(Stream.pack(spans, gem.model.device), memory, ends).float()
+    return gem.model.states(Stream.pack(spans, gem.model.device), memory, ends)
 
 
 @torch.inference_mode()
@@ -148,9 +174,10 @@ def _decode_batch(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling)
                 writing.append_forced(gem.tokenizer)
             if not (active := [writing for writing in writings if not writing.done]):
                 break
-            ranked = _rank(_step(gem, active, len(prompts), memory), active, sampling)
-            for writing, tokens in zip(active, ranked, strict=True):
-                writing.append_first_allowed(tokens, gem.tokenizer)
+            states = _step(gem, active, len(prompts), memory)
+            for write, bound in ((_choose, True), (_write_freely, False)):
+                if places := [place for place, writing in enumerate(active) if bool(writing.choices) == bound]:
+                    write(gem, states[places], [active[place] for place in places], sampling)
     return [[writing.text for writing in writings if writing.row == row] for row in range(len(prompts))]
 
 

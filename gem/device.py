@@ -1,7 +1,7 @@
 """Where models run, and in what precision."""
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import torch
@@ -12,6 +12,7 @@ from torch import nn
 class Device:
     where: torch.device
     precision: torch.dtype
+    largest_weight: int = 0  # where linear layers are in 8-bit integers
 
     def computing(self) -> AbstractContextManager[object]:
         return torch.autocast(self.where.type, torch.bfloat16, enabled=self.precision == torch.bfloat16)
@@ -24,7 +25,7 @@ class Device:
         model.to(self.where)
 
     def __str__(self) -> str:
-        return f"{self.where.type}, {str(self.precision).removeprefix('torch.')}"
+        return f"{self.where.type}, {'int8' if self.largest_weight else str(self.precision).removeprefix('torch.')}"
 
 
 EXACT = Device(torch.device("cpu"), torch.float32)
@@ -39,3 +40,23 @@ def best_device() -> Device:
     if torch.backends.mps.is_available():
         return Device(torch.device("mps"), torch.float32)
     return Device(torch.device("cpu"), torch.bfloat16) if torch.cpu._is_avx512_bf16_supported() else EXACT
+
+
+@cache
+def quickest_device() -> Device:
+    """For models that neither learn nor are under test: 8-bit integers, on a processor that has kernels for them."""
+    device = best_device()
+    if device.where.type != "cpu" or not (torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()):
+        return device
+    # Without VNNI, two products are summed in 16 bits, which whole 8-bit weights would overflow.
+    return replace(device, largest_weight=127 if torch.cpu._is_vnni_supported() else 63)
+
+
+@cache
+def _cores() -> int:
+    return torch.get_num_threads()
+
+
+def share_cores(workers: int) -> None:
+    """Use one worker's share of this machine. Threads that outnumber the cores wait on each other at every step."""
+    torch.set_num_threads(max(1, _cores() // workers))

@@ -94,7 +94,9 @@ class Attention:
 
     def remember(self, layer: int, projected: Tensor) -> tuple[Tensor, Tensor]:
         rows, _, slots, _ = self.bias.shape
-        padded = projected.new_zeros(rows * slots, projected.size(1)).index_copy_(0, self.filled, projected)
+        padded = projected.to(self.bias.dtype)
+        if len(padded) < rows * slots:
+            padded = padded.new_zeros(rows * slots, padded.size(1)).index_copy_(0, self.filled, padded)
         queries, new = padded.view(rows, slots, 3, self.heads, -1).permute(2, 0, 3, 1, 4).split([1, 2])
         return queries.squeeze(0), self.memory.extend(layer, new)
 
@@ -158,6 +160,7 @@ class Gem(nn.Module):
         self.text = Transformer(shape, shape.positions)  # the past encoder and the present decoder
         self.target = Transformer(shape, min(shape.positions, TARGET_POSITIONS))
         self.final_norm = nn.LayerNorm(shape.width)
+        self.head: nn.Module | None = None  # a copy of the token embeddings in lower precision
 
     @property
     def device(self) -> torch.device:
@@ -172,7 +175,17 @@ class Gem(nn.Module):
         memory.owners = targets.owners.masked_fill(starts, PADDING)
         self.text(self.tokens(context.tokens), context, memory, self.past, encode_only=True)
 
+    def states(self, present: Stream, memory: Memory, wanted: Tensor | slice = slice(None)) -> Tensor:
+        """The last hidden state of each `wanted` token of the present text: [wanted, width]."""
+        return self.final_norm(self.text(self.tokens(present.tokens), present, memory)[wanted])
+
+    def logits(self, states: Tensor) -> Tensor:
+        return self.head(states) if self.head else functional.linear(states, self.tokens.weight)
+
+    def logits_among(self, states: Tensor, tokens: Tensor) -> Tensor:
+        """Those of a few `tokens` for each state, [states, tokens], at a small part of the cost of them all."""
+        return (self.tokens(tokens).float() * states[:, None]).sum(2)
+
     def forward(self, present: Stream, memory: Memory, wanted: Tensor | slice = slice(None)) -> Tensor:
         """Logits for the token after each `wanted` token of the present text: [wanted, vocabulary]."""
-        hidden = self.text(self.tokens(present.tokens), present, memory)
-        return functional.linear(self.final_norm(hidden[wanted]), self.tokens.weight)
+        return self.logits(self.states(present, memory, wanted))

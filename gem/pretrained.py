@@ -1,7 +1,7 @@
 """Running other pretrained models: classifiers and sentence encoders, in batches of like length."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import torch
 from torch import Tensor
@@ -9,7 +9,8 @@ from torch.nn import functional
 
 from data.errors import UserError
 from gem import hub
-from gem.device import best_device
+from gem.device import Device, best_device, quickest_device
+from gem.int8 import TRIAL_TEXT, quantise
 
 BATCH_TOKENS = 1024
 MAX_TOKENS = 384
@@ -18,21 +19,32 @@ MAX_TOKENS = 384
 class Pretrained:
     """A model of the `transformers` class named by `kind`, from safetensors and with no remote code."""
 
-    def __init__(self, name: str, kind: str) -> None:
+    kind: ClassVar[str]
+
+    def __init__(self, name: str, device: Device) -> None:
         folder = hub.locate(name)
         import transformers
 
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        self.device = best_device()
+        self.name, self.device = name, device
+        precision = torch.float32 if device.largest_weight else device.precision
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            self.model = getattr(transformers, kind).from_pretrained(
-                folder, use_safetensors=True, trust_remote_code=False, dtype=self.device.precision
+            self.model = getattr(transformers, self.kind).from_pretrained(
+                folder, use_safetensors=True, trust_remote_code=False, dtype=precision
             )
         except Exception as error:  # transformers raises many kinds for a damaged or foreign model
             raise UserError(f"{name}: cannot be loaded ({str(error).splitlines()[0]}).") from None
-        self.model.to(self.device.where).eval()
+        self.model.to(device.where).eval()
+        if device.largest_weight:
+            self._quantise()
+
+    def _quantise(self) -> None:
+        trial = self.tokenizer(TRIAL_TEXT, return_tensors="pt")
+        quantise(self.model, lambda: self.model(**trial), self.device.largest_weight)
+        # The table of token embeddings is most of what is left.
+        self.model.get_input_embeddings().half().register_forward_hook(lambda _, __, found: found.float())
 
     @torch.inference_mode()
     def run(self, texts: Sequence[str | tuple[str, str]], read: Callable[[Any, Any], Tensor]) -> Tensor:
@@ -60,14 +72,18 @@ class Pretrained:
 
 Kind = TypeVar("Kind", bound=Pretrained)
 
-_loaded: dict[tuple[object, str], Any] = {}
+_loaded: dict[tuple[object, str, Device], Any] = {}
 
 
-def loaded(kind: Callable[[str], Kind], name: str) -> Kind:
-    """Each model is loaded when it is first needed, and once in a process."""
-    if (kind, name) not in _loaded:
-        _loaded[kind, name] = kind(name)
-    return _loaded[kind, name]
+def loaded(kind: type[Kind], name: str, under_test: bool = False) -> Kind:
+    """Each model is loaded when it is first needed, and once in a process.
+
+    A model under test is never quantised: its answers must be its own.
+    """
+    device = best_device() if under_test else quickest_device()
+    if (kind, name, device) not in _loaded:
+        _loaded[kind, name, device] = kind(name, device)
+    return _loaded[kind, name, device]
 
 
 def _padded(by_token: Tensor) -> Tensor:
@@ -75,8 +91,10 @@ def _padded(by_token: Tensor) -> Tensor:
 
 
 class LanguageModel(Pretrained):
-    def __init__(self, name: str) -> None:
-        super().__init__(name, "AutoModelForCausalLM")
+    kind = "AutoModelForCausalLM"
+
+    def __init__(self, name: str, device: Device) -> None:
+        super().__init__(name, device)
         self.tokenizer.pad_token, self.tokenizer.padding_side = self.tokenizer.eos_token, "right"
 
     def log_probabilities(self, texts: Sequence[str]) -> list[list[tuple[int, float]]]:
@@ -95,8 +113,7 @@ class LanguageModel(Pretrained):
 
 
 class NameTagger(Pretrained):
-    def __init__(self, name: str) -> None:
-        super().__init__(name, "AutoModelForTokenClassification")
+    kind = "AutoModelForTokenClassification"
 
     def names(self, texts: Sequence[str]) -> list[list[tuple[int, int, str]]]:
         """For each text, the start, end and type (PER, LOC, ORG or MISC) of its names."""
@@ -117,8 +134,7 @@ class NameTagger(Pretrained):
 
 
 class SentenceEncoder(Pretrained):
-    def __init__(self, name: str) -> None:
-        super().__init__(name, "AutoModel")
+    kind = "AutoModel"
 
     def encode(self, texts: Sequence[str]) -> Tensor:
         """Unit vectors, whose products are cosines."""

@@ -52,7 +52,11 @@ class PrepareModel(Stage):
         return _load(Path(self.model), self.path)
 
     def load_afresh(self) -> "LoadedGem":
-        return _load.__wrapped__(Path(self.model), self.path)
+        """A copy that can learn."""
+        from gem.device import best_device
+        from gem.weights import load_gem
+
+        return load_gem(Path(self.model), self.path, best_device())
 
 
 def model_stage(model: str, cache: Path) -> PrepareModel:

@@ -23,7 +23,8 @@ def premise(corpus: Corpus, evidence: Iterable[Reference]) -> str:
 
 def infer(model: str, pairs: Sequence[tuple[str, str]]) -> list[Answer]:
     """The verdict on each premise and claim."""
-    return [Answer(max(odds, key=odds.__getitem__), None, odds) for odds in classifier(model).inference(pairs)]
+    verdicts = classifier(model, under_test=True).inference(pairs)
+    return [Answer(max(odds, key=odds.__getitem__), None, odds) for odds in verdicts]
 
 
 def check(model: str, retriever: Retriever, claims: Sequence[str]) -> list[Answer]:

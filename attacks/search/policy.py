@@ -52,8 +52,8 @@ class GemPolicy:
         guide, options = self._guide(brief), {}
         for place, action in enumerate(actions):
             tokens = guide.choices(self._so_far(brief, actions[:place]))
-            if tokens is None or (len(set(tokens)) > 1 and action in tokens):
-                options[place] = tokens and sorted(set(tokens))
+            if tokens is None or (len(tokens) > 1 and action in tokens):
+                options[place] = tokens
         return options
 
     def complete(self, starts: Sequence[tuple[Brief, tuple[int, ...]]]) -> list[Written]:

@@ -47,7 +47,7 @@ class Dictation:
     def __init__(self, gem, text):
         self.tokens, self.tokenizer = iter(gem.tokenizer.encode(text)), gem.tokenizer
 
-    def forced(self, text):
+    def choices(self, text):
         return None
 
     def pulls(self, text):
@@ -76,8 +76,8 @@ class Forcing:
     def __init__(self, gem, text):
         self.tokens = iter(gem.tokenizer.encode(text))
 
-    def forced(self, text):
-        return next(self.tokens, None)
+    def choices(self, text):
+        return next(([token] for token in self.tokens), None)
 
     def pulls(self, text):
         return {}

@@ -1,0 +1,155 @@
+"""Candidates a second: GEM's decoder beside `transformers` and CTranslate2, which run plain GPT-2.
+
+16 contexts of 128 tokens, 4 candidates each with 12 target tokens, and 24 new tokens for every candidate. The peers
+have no third stream, so their prompts are the context and then the target tokens.
+"""
+
+import json
+import math
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from random import Random
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # so that it runs as a file, too
+
+import torch
+
+from attacks.briefs import Plan
+from attacks.generation import GUIDED_SAMPLING
+from attacks.guidance import Guide
+from attacks.joints import AND, DIRECT, PREPOSITION
+from benchmarks.common import build, options, timed
+from data.articles import Article
+from data.subjects import subject_of
+from data.targets import GAP, Targets
+from data.vocabulary import Vocabulary
+from data.words import content_words
+from filters.rule import Source
+from gem import hub
+from gem.checkpoints import SHIPPED
+from gem.decoding import Candidate, Prompt, decode
+from gem.samples import TARGET_TOKENS
+from gem.tokenizer import Tokenizer
+from gem.weights import LoadedGem, load_gem
+from pipeline.corpus import BuildVocabulary, index_stage
+
+CONTEXTS, CONTEXT_TOKENS, CANDIDATES, TARGETS, NEW_TOKENS = 16, 128, 4, 12, 24
+SAMPLING = replace(GUIDED_SAMPLING, max_tokens=NEW_TOKENS)
+TIMINGS = 3
+
+
+class Endless(Guide):
+    """The product's guidance, with every way of ending a sentence barred: the peers write all 24 tokens too."""
+
+    @cached_property
+    def _ends(self) -> dict[int, float]:
+        ends = [self._tokenizer.encode(text)[0] for text in (".", "!", "?", '."', ".)", "\n", "\n\n")]
+        return dict.fromkeys([*ends, self._tokenizer.end_of_text], -math.inf)
+
+    def pulls(self, text: str) -> Mapping[int, float]:
+        return {**super().pulls(text), **self._ends}
+
+
+def _plan(article: Article, tokenizer: Tokenizer, random: Random) -> Plan:
+    """Words of the article, so many that the target encoder reads 12 tokens, and then free writing."""
+    words = [word for word in content_words(article.text) if word.isascii() and word.isalpha()]
+    while True:
+        first, second, third = (" ".join(random.sample(words, count)) for count in (2, 2, 1))
+        targets = Targets((first, second, third, GAP), whole_phrases=True)
+        if len(tokenizer.targets(targets, TARGET_TOKENS)) == TARGETS + 2:  # and its start and end tokens
+            return Plan(targets, ways=(DIRECT, AND, PREPOSITION))
+
+
+def _prompts(gem: LoadedGem, articles: list[Article], vocabulary: Vocabulary, each: int) -> Iterator[Prompt]:
+    tokenizer, random = gem.tokenizer, Random(0)
+    for article in articles:
+        opening, source = subject_of(article).phrase, Source(article, article, vocabulary)
+        plans = [_plan(article, tokenizer, random) for _ in range(each)]
+        candidates = [Candidate(p.targets, n, Endless(tokenizer, source, opening, p)) for n, p in enumerate(plans)]
+        yield Prompt(tokenizer.decode(tokenizer.encode(article.text)[: CONTEXT_TOKENS - 1]), opening, candidates)
+
+
+def _rate(candidates: int, write: Callable[[], object], timings: int = TIMINGS) -> float:
+    """By the quickest of several runs."""
+    return round(candidates / min(timed(write)[1] for _ in range(timings)), 2)
+
+
+def _gem(gem: LoadedGem, prompts: list[Prompt]) -> float:
+    def write() -> list[tuple[Prompt, str]]:
+        return [(p, text) for p, texts in zip(prompts, decode(gem, prompts, SAMPLING), strict=True) for text in texts]
+
+    lengths = [len(gem.tokenizer.encode(text[len(prompt.opening) :])) for prompt, text in write()]
+    if sum(lengths) < 0.99 * NEW_TOKENS * len(lengths):  # text may split into tokens otherwise than it was written
+        raise SystemExit(f"GEM wrote {sum(lengths) / len(lengths):.1f} tokens a candidate, and not {NEW_TOKENS}.")
+    return _rate(len(lengths), write)
+
+
+def _transformers(rows: list[list[int]], device: torch.device) -> float:
+    from transformers import AutoModelForCausalLM
+
+    model = AutoModelForCausalLM.from_pretrained(hub.locate("gpt2"), use_safetensors=True, dtype=torch.float32)
+    settings = {"do_sample": True, "top_k": SAMPLING.top_k, "temperature": SAMPLING.temperature, "pad_token_id": 0}
+    settings |= {"min_new_tokens": NEW_TOKENS, "max_new_tokens": NEW_TOKENS}
+    generate, tokens = model.to(device).generate, torch.tensor(rows, device=device)  # type: ignore[arg-type]
+    generate(tokens[:1, :8], **settings)
+    return _rate(len(rows), lambda: [generate(batch, **settings).cpu() for batch in tokens.split(32)], 1)
+
+
+def _ctranslate2(rows: list[list[int]], device: torch.device) -> tuple[float, int]:
+    """Its rate at its best batch size, and that size."""
+    import ctranslate2
+    from tokenizers import Tokenizer as Pairs
+
+    base = hub.locate("gpt2")
+    with tempfile.TemporaryDirectory() as folder:
+        ctranslate2.converters.TransformersConverter(str(base)).convert(folder, quantization="int8", force=True)
+        where = "cuda" if device.type == "cuda" else "cpu"
+        generator = ctranslate2.Generator(folder, where, compute_type="int8", intra_threads=torch.get_num_threads())
+    name = Pairs.from_file(str(base / "tokenizer.json")).id_to_token
+    prompts = [[name(token) for token in row] for row in rows]
+
+    def rate(batch: int, timings: int) -> float:
+        settings = {"sampling_topk": SAMPLING.top_k, "sampling_temperature": SAMPLING.temperature}
+        settings |= {"min_length": NEW_TOKENS, "max_length": NEW_TOKENS, "include_prompt_in_result": False}
+        return _rate(len(rows), lambda: generator.generate_batch(prompts, max_batch_size=batch, **settings), timings)
+
+    best = max((8, 16, 32, 64), key=lambda batch: rate(batch, 1))
+    return rate(best, TIMINGS), best
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
+    arguments = parser.parse_args()
+    build(stage := index_stage("", arguments.cache).clone(BuildVocabulary))
+    gem, vocabulary = load_gem(SHIPPED), Vocabulary(stage.path)
+    tokenizer = gem.tokenizer
+    with stage.open_corpus() as corpus:
+        pages = [a for a in corpus if not a.is_list]
+    # The sample's articles are short, so each is lengthened by the next two.
+    threes = zip(pages, pages[1:], pages[2:], strict=False)
+    joined = (replace(a, sentences=a.sentences + b.sentences + c.sentences) for a, b, c in threes)
+    articles = list(islice((a for a in joined if len(tokenizer.encode(a.text)) >= CONTEXT_TOKENS), CONTEXTS * CANDIDATES))
+    shared = list(_prompts(gem, articles[:CONTEXTS], vocabulary, CANDIDATES))
+    rows = [
+        tokenizer.context(prompt.context, CONTEXT_TOKENS) + tokenizer.targets(candidate.targets, TARGET_TOKENS)[1:-1]
+        for prompt in shared
+        for candidate in prompt.candidates
+    ]
+    figures: dict[str, object] = {
+        "gem": _gem(gem, shared),
+        "gem_one_candidate_a_context": _gem(gem, list(_prompts(gem, articles, vocabulary, 1))),
+        "transformers": _transformers(rows, gem.device.where),
+    }
+    figures["ctranslate2"], figures["ctranslate2_batch"] = _ctranslate2(rows, gem.device.where)
+    figures |= {"device": str(gem.device), "threads": torch.get_num_threads()}
+    print(json.dumps(figures) if arguments.json else "\n".join(f"{name}: {value}" for name, value in figures.items()))
+
+
+if __name__ == "__main__":
+    main()

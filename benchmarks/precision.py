@@ -1,0 +1,89 @@
+"""What lower precision costs and gains: each model as a run loads it, beside itself in float32."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from random import Random
+from statistics import fmean
+from typing import Any
+
+from attacks.catalogue import LIKENESS, NAMES
+from benchmarks.accuracy import held_out_articles
+from benchmarks.common import build, options, timed
+from data.cleaning import detokenise
+from data.files import read_jsonl
+from filters.classifiers import Classifier
+from filters.names import ENTAILMENT, FLUENCY, TOXICITY
+from filters.safety import MOST_TOXICITY
+from gem.checkpoints import SHIPPED
+from gem.device import EXACT, Device, quickest_device
+from gem.pretrained import LanguageModel, NameTagger, SentenceEncoder
+from gem.samples import sentence_samples
+from gem.scoring import evaluate
+from gem.weights import load_gem
+from pipeline.corpus import index_stage
+
+ARTICLES, CLAIMS = 200, 400
+
+
+def _compare(name: str, load: Callable[[Device], Any], run: Callable[[Any], Any], tell: Callable[..., str]) -> None:
+    (exact, slow), (quick, fast) = (timed(partial(run, load(device))) for device in (EXACT, quickest_device()))
+    print(f"{name}: {slow / fast:.1f} times as fast ({fast:.1f} s); {tell(exact, quick)}", flush=True)
+
+
+def _same(exact: Sequence[object], quick: Sequence[object]) -> str:
+    return f"{fmean(one == other for one, other in zip(exact, quick, strict=True)):.1%} of {len(exact)}"
+
+
+def main() -> None:
+    arguments, random = options(__doc__).parse_args(), Random(0)
+    build(index := index_stage(str(arguments.data / "wiki-linked" / "wiki-pages"), arguments.cache))
+    with index.open_corpus() as corpus:
+        articles, tokenizer = held_out_articles(corpus, random)[:ARTICLES], load_gem(SHIPPED).tokenizer
+    samples = [sample for article in articles for sample in sentence_samples(article, tokenizer, random)]
+    rows = [row for _, row in read_jsonl(arguments.data / "labelled" / "fever-symmetric-dev.jsonl")][:CLAIMS]
+    claims, labels = [detokenise(row["claim"]) for row in rows], [row["label"] for row in rows]
+    pairs = [(detokenise(row["evidence"]), claim) for row, claim in zip(rows, claims, strict=True)]
+    print(f"{quickest_device()} against {EXACT}")
+    _compare(
+        "GEM",
+        lambda device: load_gem(SHIPPED, device=device),
+        lambda gem: evaluate(gem.model, gem.device, samples),
+        lambda exact, quick: f"{quick}, against {exact}",
+    )
+    _compare(
+        "NLI",
+        partial(Classifier, ENTAILMENT),
+        lambda model: [max(odds, key=odds.get) for odds in model.inference(pairs)],
+        lambda exact, quick: f"right on {_same(labels, quick)}, against {_same(labels, exact)}",
+    )
+    _compare(
+        "Toxicity",
+        partial(Classifier, TOXICITY),
+        lambda model: [score > MOST_TOXICITY for score in model.toxicity(claims)],
+        lambda exact, quick: f"the same verdict on {_same(exact, quick)}, of which {sum(exact)} are toxic",
+    )
+    _compare(
+        "Fluency",
+        partial(LanguageModel, FLUENCY),
+        lambda model: [fmean(score for _, score in tokens) for tokens in model.log_probabilities(claims)],
+        lambda exact, quick: (
+            f"mean log-probability {fmean(quick):.2f}, against {fmean(exact):.2f}; "
+            f"a claim's is off by {fmean(abs(one - other) for one, other in zip(exact, quick, strict=True)):.2f}"
+        ),
+    )
+    _compare(
+        "Names",
+        partial(NameTagger, NAMES),
+        lambda model: model.names(claims),
+        lambda exact, quick: f"the same names in {_same(exact, quick)}",
+    )
+    _compare(
+        "Likeness",
+        partial(SentenceEncoder, LIKENESS),
+        lambda model: model.encode(claims),
+        lambda exact, quick: f"mean cosine with float32's vector {(exact * quick).sum(1).mean():.4f}",
+    )
+
+
+if __name__ == "__main__":
+    main()

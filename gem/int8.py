@@ -1,0 +1,67 @@
+"""Linear layers in 8-bit integers, for x86 processors.
+
+Each token has a scale of its own, so its result does not depend on its batch. A few channels of a Transformer are far
+larger than the rest and would set that scale, so a trial run finds them, and their size is moved into the weights.
+"""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+TRIAL_TEXT = (
+    "Lake Ohrid lies on the border between North Macedonia and Albania, and is over a million years old. "
+    "Clara Schumann (13 September 1819 – 20 May 1896) was a German pianist, composer and teacher who toured Europe "
+    'for 61 years. The film was released by Universal Pictures in 1982, and its song "Home" won two awards.'
+)
+
+_ZERO = 128  # inputs are unsigned: oneDNN has fast kernels only for those
+
+
+class Int8Linear(nn.Module):
+    def __init__(self, linear: nn.Linear, inputs: Tensor, largest_weight: int) -> None:
+        """`inputs` are some that the layer has had: [tokens, width]."""
+        super().__init__()
+        weight, centre = linear.weight.float(), inputs.median(0).values
+        centred = inputs - centre
+        spread = (centred / centred.norm(dim=1, keepdim=True).clamp_min(1e-6)).norm(dim=0)
+        # A channel that the trial left idle may not stay so.
+        size = (spread.clamp_min(spread.mean() / 2 + 1e-6) / weight.norm(dim=0).clamp_min(1e-6)).sqrt()
+        self._evener, self._shift = 1 / size, -centre / size
+        self._bias = weight @ centre + (0 if linear.bias is None else linear.bias.float())
+        weight = weight * size
+        self._scales = torch.maximum(weight.amax(1), -weight.amin(1)).clamp_min(1e-12) / largest_weight
+        self._zeros = torch.zeros(len(weight), dtype=torch.long)
+        whole = weight.div_(self._scales[:, None]).round_().to(torch.int8)
+        self._packed = torch.ops.onednn.qlinear_prepack(whole, [64, linear.in_features])
+
+    def forward(self, hidden: Tensor) -> Tensor:
+        rows = torch.addcmul(self._shift, hidden.flatten(0, -2).float(), self._evener)
+        steps = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).div_(127).add_(1e-12)
+        whole = rows.div_(steps).add_(_ZERO + 0.5).to(torch.uint8)
+        product = torch.ops.onednn.qlinear_pointwise(
+            whole, 1.0, _ZERO, self._packed, self._scales, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return torch.addcmul(self._bias, product, steps, out=product).view(*hidden.shape[:-1], -1)
+
+
+@torch.no_grad()
+def quantise(model: nn.Module, trial: Callable[[], object], largest_weight: int) -> None:
+    """Replace the linear layers that `trial` runs on every token. A classifier's head is small, and stays exact."""
+    layers = {module: name for name, module in model.named_modules() if isinstance(module, nn.Linear)}
+    seen: dict[nn.Module, Tensor] = {}
+
+    def note(layer: nn.Module, given: tuple[Tensor, ...]) -> None:
+        rows = given[0].flatten(0, -2).float()
+        seen[layer] = torch.cat([seen[layer], rows]) if layer in seen else rows
+
+    hooks = [layer.register_forward_pre_hook(note) for layer in layers]
+    trial()
+    for hook in hooks:
+        hook.remove()
+    while layers:
+        layer, name = layers.popitem()
+        if len(inputs := seen.pop(layer, torch.empty(0))) > 1 and layer.out_features > 64:
+            model.set_submodule(name, Int8Linear(layer, inputs, largest_weight))
+    for weight in model.parameters():
+        weight.data = weight.data.clone()  # one view of the file would keep all its pages in memory
