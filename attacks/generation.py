@@ -53,7 +53,7 @@ class Generation:
 
     def briefs(self, pairs: Sequence[Pair]) -> Iterator[Brief]:
         """A pair that offers nothing sensible to say gives no brief."""
-        return filter(None, map(self._brief, tqdm(pairs, "Target words", unit=" pairs", leave=False, delay=1)))
+        return filter(None, map(self._brief, tqdm(pairs, "Target words", unit=" pairs", leave=False, delay=10)))
 
     def _prompt(self, gem: LoadedGem, brief: Brief) -> Prompt:
         source = self.source(brief.pair)
@@ -71,7 +71,7 @@ class Generation:
         """For each brief, a sentence for each of its plans."""
         sampling = PAPER_SAMPLING if self.preset == PAPER else GUIDED_SAMPLING
         sentences = decode(gem, [self._prompt(gem, brief) for brief in briefs], sampling)
-        return list(tqdm(sentences, f"Writing {self.attack}", len(briefs), unit=" pairs", leave=False))
+        return list(tqdm(sentences, f"Writing {self.attack}", len(briefs), unit=" pairs", leave=False, delay=10))
 
     def entries(self, briefs: Sequence[Brief], sentences: Sequence[Sequence[str]]) -> list[Entry]:
         """Every candidate, with the first of the preset's rules that it breaks."""

@@ -12,16 +12,15 @@ from typing import Any
 
 from attacks.shards import Shard
 from data.claims import Claim
+from data.errors import UserError
 from filters.variety import Variety
 
 PATIENCE = 80  # visits; in a tiny corpus, one round without a claim may be mere chance
-MOST_REQUESTED = 8  # shards at a time, for each stream
+MOST_AHEAD = 64  # shards of each stream that other workers may be making
 
 ReadShard = Callable[[str, int], Shard | None]
-
-
-class _ShardMissing(Exception):
-    pass
+# Given the count of claims kept, the shard that is missing and those sure to be needed next, makes at least one.
+MakeShard = Callable[[int, list[tuple[str, int]]], None]
 
 
 @dataclass
@@ -31,7 +30,6 @@ class Selection:
     pairs: int = 0
     lost: Counter[str] = field(default_factory=Counter)
     shards: dict[str, int] = field(default_factory=dict)  # how many were read, by stream
-    wanted: list[tuple[str, int]] = field(default_factory=list)  # make these shards, then select again
     search: dict[str, int] = field(default_factory=dict)  # figures, for a run that was aimed at checkers
 
     def as_row(self) -> dict[str, Any]:
@@ -47,7 +45,7 @@ class Selection:
 class _Run:
     """What the streams share."""
 
-    read: ReadShard
+    read: Callable[[str, int], Shard]
     variety: Variety
     selection: Selection = field(default_factory=Selection)
     per_article: Counter[str | None] = field(default_factory=Counter)  # of GEM's claims
@@ -69,8 +67,6 @@ class _Stream:
 
     def _read(self) -> None:
         shard, selection = self._run.read(self.name, self.shards), self._run.selection
-        if shard is None:
-            raise _ShardMissing
         selection.shards[self.name] = self.shards = self.shards + 1
         self._visits += shard.visits
         selection.pairs += shard.pairs
@@ -130,24 +126,38 @@ class _Stream:
         spare = len(self.spare())
         count = int((needed - spare) * self.shards / max(self.shards, self._kept + spare))
         in_round = 1 + self._round_length * self.shards // self._visits
-        return range(self.shards, self.shards + min(count, MOST_REQUESTED, in_round))
+        return range(self.shards, self.shards + min(count, MOST_AHEAD, in_round))
 
 
-def select(read: ReadShard, rota: Sequence[str], count: int, rounds: Mapping[str, int], variety: Variety) -> Selection:
+def select(
+    read: ReadShard,
+    rota: Sequence[str],
+    count: int,
+    rounds: Mapping[str, int],
+    variety: Variety,
+    make: MakeShard | None = None,
+) -> Selection:
     """Streams take turns until there are `count` claims, or a whole round of each, of `rounds` visits, adds none."""
-    run = _Run(read, variety)
+
+    def ahead() -> list[tuple[str, int]]:
+        each = (count - len(selection.kept)) / len(live)
+        sure = [turn for turn in dict.fromkeys(live) if each * live.count(turn) >= 1]
+        needed = [(turn, shard) for turn in sure for shard in streams[turn].next_shards(each * live.count(turn))]
+        return sorted(needed, key=lambda wanted: wanted[1] - streams[wanted[0]].shards)
+
+    def obtain(name: str, number: int) -> Shard:
+        while (shard := read(name, number)) is None:
+            if not make:
+                raise UserError("The cache was cleared while this run needed it. Run the command again.")
+            make(len(selection.kept), list(dict.fromkeys([(name, number), *ahead()])))
+        return shard
+
+    run = _Run(obtain, variety)
     selection, streams = run.selection, {name: _Stream(name, rounds[name], run) for name in rota}
     for name in cycle(rota):
         live = [turn for turn in rota if not streams[turn].dry]
         if len(selection.kept) == count or not live:
             break
-        try:
-            selection.kept += filter(None, [next(streams[name].claims, None)])
-        except _ShardMissing:
-            each = (count - len(selection.kept)) / len(live)
-            sure = [turn for turn in dict.fromkeys(live) if each * live.count(turn) >= 1]
-            ahead = [(turn, shard) for turn in sure for shard in streams[turn].next_shards(each * live.count(turn))]
-            selection.wanted = [s for s in dict.fromkeys([(name, streams[name].shards), *ahead]) if read(*s) is None]
-            return selection
+        selection.kept += filter(None, [next(streams[name].claims, None)])
     selection.rejected += [claim.rejected("surplus") for stream in streams.values() for claim in stream.spare()]
     return selection

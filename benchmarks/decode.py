@@ -134,7 +134,9 @@ def main() -> None:
     # The sample's articles are short, so each is lengthened by the next two.
     threes = zip(pages, pages[1:], pages[2:], strict=False)
     joined = (replace(a, sentences=a.sentences + b.sentences + c.sentences) for a, b, c in threes)
-    articles = list(islice((a for a in joined if len(tokenizer.encode(a.text)) >= CONTEXT_TOKENS), CONTEXTS * CANDIDATES))
+    articles = list(
+        islice((a for a in joined if len(tokenizer.encode(a.text)) >= CONTEXT_TOKENS), CONTEXTS * CANDIDATES)
+    )
     shared = list(_prompts(gem, articles[:CONTEXTS], vocabulary, CANDIDATES))
     rows = [
         tokenizer.context(prompt.context, CONTEXT_TOKENS) + tokenizer.targets(candidate.targets, TARGET_TOKENS)[1:-1]

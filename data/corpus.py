@@ -1,7 +1,7 @@
-"""The corpus index: raw pages in SQLite, parsed when they are read."""
+"""Reading the corpus index. Pages are stored raw, and parsed when they are read."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -11,28 +11,13 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm import tqdm
 
 from data.articles import Article, Link, page_id
-from data.errors import UserError
-from data.files import publishing
 from data.layouts import Layout, RawPage
 from data.markdown import alias
-from data.sources import corpus_files, read_pages
 
 OFFICIAL_RECORDS = 5_416_537
-
-_SCHEMA = """
-PRAGMA journal_mode = OFF;
-PRAGMA synchronous = OFF;
-PRAGMA page_size = 16384;
-PRAGMA cache_size = -262144;
-CREATE TABLE pages (number INTEGER PRIMARY KEY, id TEXT NOT NULL, layout INTEGER NOT NULL, body TEXT NOT NULL);
-CREATE UNIQUE INDEX page_ids ON pages (id COLLATE NOCASE, id);
-CREATE TABLE linked (number INTEGER PRIMARY KEY);
-CREATE TABLE aliases (alias TEXT PRIMARY KEY, id TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE summary (records INTEGER, pages INTEGER, repeated INTEGER, fever_pages INTEGER);
-"""
+MOST_REDIRECTS = 3  # in a row
 
 
 @dataclass(frozen=True)
@@ -53,38 +38,23 @@ def connect_read_only(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)
 
 
-def build_index(corpus: Path, index: Path) -> None:
-    """Stream a corpus into a new index. Of pages with the same id, the first is kept."""
-    files = corpus_files(corpus)
-    records = pages = repeated = fever_pages = 0
-    with publishing(index) as partial, closing(sqlite3.connect(partial)) as database:
-        database.executescript(_SCHEMA)
-        stream = (page for name, path in files.items() for page in read_pages(name, path))
-        for page in tqdm(stream, "Indexing", unit=" pages", leave=False, delay=1):
-            records += 1
-            if not page.id or not page.body.strip():
-                continue
-            row = (pages, page.id, int(page.layout), page.body)
-            if not database.execute("INSERT OR IGNORE INTO pages VALUES (?, ?, ?, ?)", row).rowcount:
-                repeated += 1
-                continue
-            if page.has_links:
-                database.execute("INSERT INTO linked VALUES (?)", (pages,))
-            for name in page.aliases:
-                database.execute("INSERT OR IGNORE INTO aliases VALUES (?, ?)", (name, page.id))
-            pages += 1
-            fever_pages += page.layout == Layout.FEVER
-        if not pages:
-            raise UserError(f"{corpus}: the corpus is empty; no page in it has both a title and text.")
-        database.execute("INSERT INTO summary VALUES (?, ?, ?, ?)", (records, pages, repeated, fever_pages))
-        database.commit()
+@lru_cache(maxsize=1)
+def _linked(index: Path, _version: int) -> NDArray[np.int32]:
+    """Millions of rows, which every shard needs."""
+    with closing(connect_read_only(index)) as database:
+        return np.fromstring(
+            database.execute("SELECT group_concat(number) FROM linked").fetchone()[0] or "", "i4", sep=","
+        )
 
 
 class Corpus:
-    """An open index. Pages are numbered from 0 in the order in which they were read."""
+    """An open index. Pages are numbered from 0 in the order in which they were read.
 
-    def __init__(self, index: Path) -> None:
-        self._database = connect_read_only(index)
+    Claims are made about the `chosen` pages alone, where some are given.
+    """
+
+    def __init__(self, index: Path, chosen: Iterable[str] = ()) -> None:
+        self._index, self._database, self._chosen = index, connect_read_only(index), list(chosen)
         self.summary = Summary(*self._database.execute("SELECT * FROM summary").fetchone())
         self.at = lru_cache(maxsize=1024)(self._at)
 
@@ -110,15 +80,24 @@ class Corpus:
         return RawPage(page, Layout(layout), body).parse()
 
     @cached_property
+    def subjects(self) -> NDArray[np.int32]:
+        """The numbers of the pages that claims may be about."""
+        return np.array([*map(self._number, self._chosen)], "i4") if self._chosen else np.arange(len(self), dtype="i4")
+
+    @cached_property
     def linked(self) -> NDArray[np.int32]:
-        """The numbers of the pages that have links."""
-        return np.fromiter((number for (number,) in self._database.execute("SELECT number FROM linked")), np.int32)
+        """Those of the subjects that have links."""
+        every = _linked(self._index, self._index.stat().st_mtime_ns)
+        return np.intersect1d(every, self.subjects) if self._chosen else every
+
+    def _number(self, title: str) -> int | None:
+        query = "SELECT number FROM pages WHERE id = ?1 COLLATE NOCASE AND id = ?1"
+        row = self._database.execute(query, (page_id(title),)).fetchone()
+        return row[0] if row else None
 
     def get(self, title: str) -> Article | None:
         """The article with exactly this title or id."""
-        query = "SELECT number FROM pages WHERE id = ?1 COLLATE NOCASE AND id = ?1"
-        row = self._database.execute(query, (page_id(title),)).fetchone()
-        return self.at(row[0]) if row else None
+        return None if (number := self._number(title)) is None else self.at(number)
 
     def __getitem__(self, page: str) -> Article:
         if (article := self.get(page)) is None:
@@ -141,11 +120,16 @@ class Corpus:
         alike = [article for article in self.called(typed) if article.id.casefold() == page_id(typed).casefold()]
         return alike[0] if len(alike) == 1 else None
 
-    def follow(self, link: Link) -> Article | None:
-        """Where a link leads. Its target is raw: it may start in lower case, or name a section."""
-        for title in dict.fromkeys((link.target.strip(), link.target.partition("#")[0].strip())):
-            if found := self.get(title) or self.get(title[:1].upper() + title[1:]):
-                return found
-            if row := self._database.execute("SELECT id FROM aliases WHERE alias = ?", (alias(title),)).fetchone():
-                return self.get(row[0])
+    def _resolve(self, title: str, redirects: int = MOST_REDIRECTS) -> Article | None:
+        capitalised = title[:1].upper() + title[1:]
+        if found := self.get(title) or self.get(capitalised):
+            return found
+        for name in (page_id(capitalised), alias(title)) if redirects else ():
+            if row := self._database.execute("SELECT id FROM aliases WHERE alias = ?", (name,)).fetchone():
+                return self._resolve(row[0], redirects - 1)
         return None
+
+    def follow(self, link: Link) -> Article | None:
+        """Where a link leads. Its target is raw: it may start in lower case, name a section, or be a redirect."""
+        titles = dict.fromkeys((link.target.strip(), link.target.partition("#")[0].strip()))
+        return next(filter(None, map(self._resolve, titles)), None)

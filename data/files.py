@@ -1,5 +1,7 @@
 """Reading and writing files: text as people save it, JSON lines, and writes that are whole or absent."""
 
+import functools
+import io
 import json
 import os
 import shutil
@@ -10,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import jsonlines
+import msgspec
 from bs4 import UnicodeDammit
 
 from data.errors import UserError
@@ -45,17 +48,34 @@ def parse_json(text: str | bytes, place: str) -> Any:
         raise UserError(f"{place}: the JSON is nested too deeply, or holds an endless number.") from None
 
 
-def read_objects(stream: IO[bytes], name: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each JSON line of a stream with its place, in bounded memory. Blank lines are skipped."""
-    for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b""), 1):
+def as_text(stream: io.BufferedReader) -> IO[str]:
+    """UTF-8 or UTF-16, with any line ends. `read_lines` finds the bytes that are neither."""
+    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape")
+
+
+def read_lines(stream: IO[str], name: str) -> Iterator[tuple[str, str]]:
+    """Each line of a stream with its place, in bounded memory. Blank lines are skipped."""
+    for number, line in enumerate(iter(functools.partial(stream.readline, MAX_LINE_BYTES + 1), ""), 1):
         place = f"{name}, line {number}"
         if len(line) > MAX_LINE_BYTES:
             raise UserError(f"{place}: longer than {MAX_LINE_BYTES >> 20} MB. Put one record on each line.")
-        if not line.strip(b" \t\r\n\xef\xbb\xbf"):
-            continue
-        if b"\0" in line[:4]:
-            raise UserError(f"{place}: not UTF-8 text. Save the file as UTF-8.")
-        record = parse_json(line, place)
+        if not line.isascii():
+            line = line.lstrip("\ufeff")  # files that were joined keep theirs
+            try:
+                line.encode()
+            except UnicodeEncodeError:
+                raise UserError(f"{place}: not UTF-8 text. Save the file as UTF-8.") from None
+        if line and not line.isspace():
+            yield place, line
+
+
+def read_objects(stream: IO[str], name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    for place, line in read_lines(stream, name):
+        try:
+            record = msgspec.json.decode(line)  # three times as quick as `json`, which a dump's millions of lines need
+        except (msgspec.DecodeError, RecursionError) as error:
+            parse_json(line, place)  # it explains most faults better
+            raise UserError(f"{place}: not valid JSON ({error}).") from None
         if not isinstance(record, dict):
             raise UserError(f"{place}: expected one JSON object on each line.")
         yield place, record
@@ -63,7 +83,7 @@ def read_objects(stream: IO[bytes], name: str) -> Iterator[tuple[str, dict[str, 
 
 def read_jsonl(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     with path.open("rb") as stream:
-        yield from read_objects(stream, str(path))
+        yield from read_objects(as_text(stream), str(path))
 
 
 def read_json(path: Path) -> Any:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from data.files import write_text
@@ -27,4 +28,5 @@ def _file_hash(path: Path, cache: Path) -> str:
 
 def fingerprint(files: Mapping[str, Path], cache: Path) -> str:
     """A key for named files, wherever they lie."""
-    return key({name: _file_hash(path, cache) for name, path in files.items()})
+    with ThreadPoolExecutor(4) as threads:
+        return key(dict(zip(files, threads.map(lambda path: _file_hash(path, cache), files.values()), strict=True)))

@@ -2,12 +2,13 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from data.articles import Article, Link, Sentence, is_prose
+from data.articles import Article, Link, Sentence, is_prose, page_id
 from data.cleaning import detokenise, fill_holes
 from data.sentences import sentence_spans
 
@@ -24,12 +25,15 @@ class Layout(IntEnum):
     PROSE = 1  # a paragraph a line, links as WikiExtractor writes them
 
 
-@dataclass(frozen=True)
-class RawPage:
+class RawPage(NamedTuple):
     id: str
     layout: Layout
     body: str
     aliases: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(title: str, layout: Layout, body: str) -> "RawPage":
+        return RawPage(page_id(title), layout, unicodedata.normalize("NFC", body))
 
     @property
     def has_links(self) -> bool:

@@ -1,29 +1,31 @@
 """Finding a corpus's files, and streaming their pages."""
 
-import html
+import io
 import lzma
 import re
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from xopen import xopen
 
 from data import markdown
-from data.articles import page_id
 from data.errors import UserError
-from data.files import MAX_LINE_BYTES, decode, is_hidden, read_objects
-from data.layouts import Layout, RawPage
+from data.extracts import read_doc_pages, read_json_pages
+from data.files import MAX_LINE_BYTES, as_text, decode, is_hidden
+from data.layouts import RawPage
+from data.mediawiki import read_dump
 
 SAMPLE = Path(__file__).parent / "sample"
 
 _COMPRESSED = r"(?:\.(?:gz|bz2|xz))?$"
 _DUMP = re.compile(rf"(?:\.jsonl|\.ndjson|(?:^|/)wiki[-_]\d+(?:\.json)?){_COMPRESSED}", re.I)
-_FALLBACK = re.compile(rf"\.json{_COMPRESSED}|\.zip$", re.I)
-_KINDS = "FEVER wiki-pages (.jsonl), WikiExtractor's JSON (wiki_00) or Markdown (.md)"
+# A folder of notes may hold a sitemap.xml, so XML counts only where there are no notes or it has a dump's name.
+_WIKI_XML = re.compile(rf"-pages-(?:articles|meta)[^/]*\.xml[^/.]*{_COMPRESSED}", re.I)
+_FALLBACK = re.compile(rf"\.(?:json|xml){_COMPRESSED}|\.zip$", re.I)
+_KINDS = "FEVER wiki-pages (.jsonl), a MediaWiki dump (.xml.bz2), WikiExtractor's output (wiki_00) or Markdown (.md)"
 
 
 def _is_markdown(name: str) -> bool:
@@ -33,7 +35,7 @@ def _is_markdown(name: str) -> bool:
 def _choose(names: Iterable[str], place: Path) -> list[str]:
     """The corpus among a folder's or an archive's files, in a fixed order."""
     visible = sorted(name for name in names if not is_hidden(name))
-    dumps = [name for name in visible if _DUMP.search(name)]
+    dumps = [name for name in visible if _DUMP.search(name)] or [n for n in visible if _WIKI_XML.search(n)]
     notes = [n for n in visible if _is_markdown(n) and not (dumps and PurePosixPath(n).stem.lower() == "readme")]
     chosen = dumps + notes or [name for name in visible if _FALLBACK.search(name)]
     if not chosen:
@@ -51,27 +53,6 @@ def corpus_files(corpus: Path) -> dict[str, Path]:
     return {name: corpus / name for name in _choose(names, corpus)}
 
 
-def _page(record: dict[str, Any], place: str) -> RawPage:
-    if "lines" in record:
-        layout, title, body = Layout.FEVER, record.get("id"), record["lines"]
-    else:
-        layout, title, body = Layout.PROSE, record.get("title"), record.get("text")
-    if not isinstance(title, str) or not isinstance(body, str):
-        raise UserError(
-            f'{place}: a page needs text in "id" and "lines" (FEVER) or in "title" and "text" (WikiExtractor).'
-        )
-    if layout == Layout.PROSE:
-        # Some versions of WikiExtractor repeat the title as the first line.
-        title, body = html.unescape(title), body.removeprefix(f"{title}\n")
-    elif body.strip() and not re.match(r"\s*\d+(?:\t|$)", body, re.M):
-        raise UserError(f'{place}: each row of "lines" must start with its number and a tab.')
-    try:
-        (title + body).encode()
-    except UnicodeEncodeError:
-        raise UserError(f"{place}: the text holds half of a surrogate pair, which is no character.") from None
-    return RawPage(page_id(title), layout, unicodedata.normalize("NFC", body))
-
-
 def _stream_pages(stream: IO[bytes], name: str, shown: str) -> Iterator[RawPage]:
     if _is_markdown(name):
         content = stream.read(MAX_LINE_BYTES + 1)
@@ -80,8 +61,10 @@ def _stream_pages(stream: IO[bytes], name: str, shown: str) -> Iterator[RawPage]
         yield from markdown.read_markdown(decode(content, shown), name)
         return
     with xopen(stream, "rb", threads=0) as plain:
-        for place, record in read_objects(plain, shown):
-            yield _page(record, place)
+        buffered = io.BufferedReader(cast(Any, plain), 2**20)
+        opening = buffered.peek()[:4096].translate(None, b"\0\xef\xbb\xbf\xfe\xff").lstrip().lower()
+        read = read_doc_pages if opening.startswith(b"<doc ") else read_dump if opening[:1] == b"<" else read_json_pages
+        yield from read(as_text(buffered), shown)
 
 
 def read_pages(name: str, path: Path) -> Iterator[RawPage]:
@@ -95,5 +78,13 @@ def read_pages(name: str, path: Path) -> Iterator[RawPage]:
         else:
             with path.open("rb") as stream:
                 yield from _stream_pages(stream, name, str(path))
-    except (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, NotImplementedError) as error:
+    except (
+        OSError,
+        EOFError,
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+        NotImplementedError,
+        UnicodeError,
+    ) as error:
         raise UserError(f"{path}: cannot be read ({error}). If it is damaged or cut short, fetch it again.") from None

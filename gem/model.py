@@ -15,6 +15,7 @@ from torch.nn import functional
 
 PADDING, SHARED = -1, 0  # other owners are a row's sentences, numbered from 1
 TARGET_POSITIONS = 256
+CACHED_TOKENS = 512  # so many at a time stay in a processor's cache
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,10 @@ class Memory:
         held, used = self._layers.get(layer), self.owners.size(1)
         before = used - new.size(3)
         if held is None or used > held.size(3):
-            spare = new.new_empty(*new.shape[:3], self.spare, new.size(4))
-            held = torch.cat([new, spare] if held is None else [held[:, :, :, :before], new, spare], dim=3)
-        else:
-            held[:, :, :, before:used] = new
+            old, held = held, new.new_empty(*new.shape[:3], used + self.spare, new.size(4))
+            if old is not None:
+                held[:, :, :, :before] = old[:, :, :, :before]
+        held[:, :, :, before:used] = new
         self._layers[layer] = held
         return held[:, :, :, :used]
 
@@ -122,9 +123,14 @@ class Block(nn.Module):
     def project(self, hidden: Tensor) -> Tensor:
         return self.attention_in(self.attention_norm(hidden))
 
+    def _feed(self, hidden: Tensor) -> Tensor:
+        return hidden + self.feed_out(functional.gelu(self.feed_in(self.feed_norm(hidden)), approximate="tanh"))
+
     def forward(self, hidden: Tensor, layer: int, attention: Attention) -> Tensor:
         hidden = hidden + self.attention_out(attention(layer, self.project(hidden)))
-        return hidden + self.feed_out(functional.gelu(self.feed_in(self.feed_norm(hidden)), approximate="tanh"))
+        if hidden.is_cpu and len(hidden) > CACHED_TOKENS and not hidden.requires_grad:
+            return torch.cat([self._feed(part) for part in hidden.split(CACHED_TOKENS)])
+        return self._feed(hidden)
 
 
 class Transformer(nn.Module):

@@ -4,16 +4,18 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, TypeVar
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from data.errors import UserError
 from gem import hub
+from gem.deberta import skip_unused_distances
 from gem.device import Device, best_device, quickest_device
 from gem.int8 import TRIAL_TEXT, quantise
 
 BATCH_TOKENS = 1024
 MAX_TOKENS = 384
+LOGIT_TOKENS = 64
 
 
 class Pretrained:
@@ -28,7 +30,7 @@ class Pretrained:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self.name, self.device = name, device
-        precision = torch.float32 if device.largest_weight else device.precision
+        precision = "auto" if device.largest_weight else device.precision
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             self.model = getattr(transformers, self.kind).from_pretrained(
@@ -37,18 +39,27 @@ class Pretrained:
         except Exception as error:  # transformers raises many kinds for a damaged or foreign model
             raise UserError(f"{name}: cannot be loaded ({str(error).splitlines()[0]}).") from None
         self.model.to(device.where).eval()
+        skip_unused_distances(self.model)
         if device.largest_weight:
             self._quantise()
 
     def _quantise(self) -> None:
+        """What is left in floating point takes float32, but for the large table of token embeddings."""
+        table = self.model.get_input_embeddings()
+        for module in self.model.modules():
+            if module is not table and not isinstance(module, nn.Linear):
+                for weight in module.parameters(recurse=False):
+                    weight.data = weight.data.float()
+        table.to(torch.float16 if table.weight.itemsize > 2 else table.weight.dtype)
+        table.register_forward_hook(lambda _, __, found: found.float())
         trial = self.tokenizer(TRIAL_TEXT, return_tensors="pt")
         quantise(self.model, lambda: self.model(**trial), self.device.largest_weight)
-        # The table of token embeddings is most of what is left.
-        self.model.get_input_embeddings().half().register_forward_hook(lambda _, __, found: found.float())
 
     @torch.inference_mode()
-    def run(self, texts: Sequence[str | tuple[str, str]], read: Callable[[Any, Any], Tensor]) -> Tensor:
-        """One row for each text or pair of texts: what `read` takes from the model's output and its input."""
+    def run(
+        self, texts: Sequence[str | tuple[str, str]], read: Callable[[Any, Any], Tensor], part: Any = None
+    ) -> Tensor:
+        """One row for each text or pair of texts: what `read` takes from the input and the model's, or `part`'s, output."""
         if not texts:
             return torch.empty(0)
         encoded = self.tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS)
@@ -59,7 +70,7 @@ class Pretrained:
             places = order[start : start + max(1, BATCH_TOKENS // lengths[order[start]])]
             columns = {key: [column[place] for place in places] for key, column in encoded.items()}
             batch = self.tokenizer.pad(columns, return_tensors="pt").to(self.device.where)
-            rows.append(read(self.model(**batch), batch).float().cpu())
+            rows.append(read((part or self.model)(**batch), batch).float().cpu())
             start += len(places)
         return torch.cat(rows)[torch.tensor(order).argsort()]
 
@@ -96,16 +107,23 @@ class LanguageModel(Pretrained):
     def __init__(self, name: str, device: Device) -> None:
         super().__init__(name, device)
         self.tokenizer.pad_token, self.tokenizer.padding_side = self.tokenizer.eos_token, "right"
+        self.model.config.use_cache = False
 
     def log_probabilities(self, texts: Sequence[str]) -> list[list[tuple[int, float]]]:
         """For each text, where each token ends and its log-probability."""
         started = [f"\n{text}" for text in texts]
 
-        def read(output: Any, batch: Any) -> Tensor:
-            logits, labels = output.logits[:, :-1].flatten(0, 1).float(), batch["input_ids"][:, 1:]
-            return _padded(-functional.cross_entropy(logits, labels.flatten(), reduction="none").view_as(labels))
+        head = self.model.get_output_embeddings()
 
-        rows = self.run(started, read).tolist()
+        def read(output: Any, batch: Any) -> Tensor:
+            """The logits of a whole batch would take hundreds of megabytes."""
+            real = batch["attention_mask"][:, 1:].bool()
+            states, labels = output[0][:, :-1][real], batch["input_ids"][:, 1:][real]
+            parts = zip(states.split(LOGIT_TOKENS), labels.split(LOGIT_TOKENS), strict=True)
+            losses = [functional.cross_entropy(head(some).float(), right, reduction="none") for some, right in parts]
+            return _padded(torch.zeros_like(real, dtype=torch.float32).masked_scatter(real, -torch.cat(losses)))
+
+        rows = self.run(started, read, self.model.base_model).tolist()
         return [
             [(end - 1, score) for (_, end), score in zip(offsets[1:], row, strict=False)]
             for offsets, row in zip(self.offsets(started), rows, strict=True)

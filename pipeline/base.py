@@ -2,8 +2,11 @@
 
 import argparse
 import os
+import sqlite3
 import time
+import uuid
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +16,8 @@ from filelock import FileLock
 
 from data.errors import UserError
 from data.files import discard_partials, write_text
+
+_COMMAND = uuid.uuid4().hex[:8]
 
 
 def default_cache() -> str:
@@ -60,7 +65,19 @@ def paths(listed: str) -> list[Path]:
     return [Path(name.strip()).expanduser() for name in names if name.strip()]
 
 
-class Command(luigi.Task):
+class _OwnTask(luigi.Task):
+    """Belongs to the command that asked for it, so that a central scheduler never leaves it to another's worker.
+
+    Commands share work by file locks. Through the scheduler, an idle worker would exit without its result, and a dead
+    worker's task would wait a quarter of an hour.
+    """
+
+    def __init__(self, *arguments: Any, **parameters: Any) -> None:
+        super().__init__(*arguments, **parameters)
+        self.task_id += f"_{_COMMAND}"
+
+
+class Command(_OwnTask):
     """Runs every time that it is called. Whatever is costly is a Stage."""
 
     cache: str
@@ -100,7 +117,7 @@ class Command(luigi.Task):
         return value
 
 
-class Stage(luigi.Task):
+class Stage(_OwnTask):
     """One file or folder, built under a lock and published whole. Its name holds all that it depends on."""
 
     cache = luigi.Parameter()
@@ -115,20 +132,34 @@ class Stage(luigi.Task):
     def output(self) -> luigi.LocalTarget:
         return luigi.LocalTarget(self.path)
 
-    def _beside(self, suffix: str) -> Path:
+    def beside(self, suffix: str) -> Path:
         return Path(self.cache) / suffix / f"{self.path.parent.name}-{self.path.name}"
 
     @property
     def seconds(self) -> float:
         """How long it took to build, in whichever run built it."""
-        note = self._beside("seconds")
+        note = self.beside("seconds")
         return float(note.read_text()) if note.is_file() else 0.0
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """No one else is writing this stage, and what a killed writer left is gone."""
+        with FileLock(self.beside("locks")):
+            for path in (self.path, self.beside("seconds")):
+                discard_partials(path)
+            try:
+                yield
+            except (OSError, sqlite3.OperationalError) as error:
+                cause = getattr(error, "strerror", None) or error
+                raise UserError(
+                    f"{getattr(error, 'filename', None) or self.path}: {cause}. "
+                    "Once that is put right, the same command goes on from here."
+                ) from None
+
     def run(self) -> Any:
-        self._beside("locks").parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self._beside("locks")):
+        with self.locked():
             if not self.path.exists():
-                discard_partials(self.path)
                 started = time.monotonic()
                 self.build()
-                write_text(self._beside("seconds"), f"{time.monotonic() - started:.2f}")
+                with suppress(OSError):  # the stage itself is whole
+                    write_text(self.beside("seconds"), f"{time.monotonic() - started:.2f}")

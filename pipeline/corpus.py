@@ -4,19 +4,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import luigi
 
-from data.corpus import Corpus, build_index
+from data.corpus import Corpus
 from data.errors import UserError
 from data.files import read_json, write_json
 from data.fingerprints import fingerprint, key
+from data.indexing import build_index
 from data.pairing import Survey, survey
 from data.retrieval import Retriever
 from data.runs import Run
 from data.search import Search, build_search
 from data.sources import SAMPLE, corpus_files
+from data.titles import read_titles
 from data.vocabulary import build_vocabulary
 from pipeline.base import Stage, absolute
 
@@ -26,6 +28,7 @@ INDEX_VERSION = 1
 class CorpusStage(Stage):
     corpus = luigi.Parameter(significant=False)
     corpus_key = luigi.Parameter()
+    chosen = luigi.Parameter(default="")  # the key of the pages that --articles lists
 
     name: ClassVar[str]
     version: ClassVar[int] = 1  # raise it when a stage's output changes
@@ -38,7 +41,18 @@ class CorpusStage(Stage):
         return self.clone(IndexCorpus)
 
     def open_corpus(self) -> Corpus:
-        return Corpus(self.clone(IndexCorpus).path)
+        return Corpus(self.clone(IndexCorpus).path, read_json(self._list(self.chosen)) if self.chosen else ())
+
+    def _list(self, chosen: str) -> Path:
+        return Path(self.cache) / "articles" / f"{chosen}.json"
+
+    def restricted(self, articles: Path) -> Self:
+        """This stage for the titles in a file alone. The index must have been built."""
+        with self.open_corpus() as corpus:
+            pages = read_titles(articles, corpus)
+        if not self._list(key(pages)).exists():
+            write_json(self._list(key(pages)), pages)
+        return self.clone(chosen=key(pages))
 
     @contextmanager
     def open_retriever(self) -> Iterator[Retriever]:
@@ -74,6 +88,10 @@ class BuildSearch(CorpusStage):
 
 class SurveyLinks(CorpusStage):
     name = "links.json"
+
+    @property
+    def path(self) -> Path:
+        return super().path.with_suffix(f".{self.chosen}.json") if self.chosen else super().path
 
     def build(self) -> None:
         with self.open_corpus() as corpus:

@@ -26,7 +26,10 @@ class GenerateClaims(Command):
 
     corpus = luigi.Parameter(
         default="",
-        description="FEVER wiki-pages, WikiExtractor JSON or Markdown: a folder, file or zip (default: the sample).",
+        description="FEVER wiki-pages, a MediaWiki dump, WikiExtractor's output or Markdown (default: the sample).",
+    )
+    articles = luigi.Parameter(
+        default="", description="A file of titles, one a line, to make claims about (default: all)."
     )
     count = Number(default="100", description="How many claims to keep (default: 100).")
     seed = Number(default="0", description="Another seed gives other claims (default: 0).")
@@ -69,17 +72,23 @@ class GenerateClaims(Command):
             **self._aim(preset, count),
         }
         absolute(self.out).mkdir(parents=True, exist_ok=True)
-        links = index_stage(self.corpus, self.cache_folder).clone(SurveyLinks)
-        yield [links, links.requires()]
+        yield (index := index_stage(self.corpus, self.cache_folder))
+        links = index.clone(SurveyLinks)
+        if self.articles:
+            links, settings["articles"] = (
+                links.restricted(Path(self.articles).expanduser()),
+                str(absolute(self.articles)),
+            )
+        yield links
         model = None
         if list(streams(attacks)) != [CONSTRUCTED]:
             with links.open_corpus() as corpus:
-                check_pairs_exist(self.corpus, corpus, links.read(), preset)
+                check_pairs_exist(self.articles or self.corpus, corpus, links.read(), preset)
             model = model_stage(self.model, self.cache_folder)
         settings |= {"model": model.model if model else "", "model_key": model.model_key if model else ""}
         batches = links.clone(WriteBatches, **settings)
         if not batches.complete():
-            yield [model] if model else []
+            yield [model] if model else []  # a bad checkpoint is refused before the corpus's long stages
             yield batches
         run = Run(Path(self.out).expanduser() / batches.path.name)
         print(summarise_run(run))

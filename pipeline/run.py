@@ -23,6 +23,7 @@ from pipeline.model import PrepareModel
 from pipeline.report import write_report
 from pipeline.selection import RunStage, SearchClaims, SelectClaims
 from pipeline.shards import SHARD_STAGES
+from pipeline.workers import worker_count
 
 RUN_VERSION = 1  # raise it when retrieval or a run's files change
 
@@ -32,6 +33,7 @@ class WriteBatches(RunStage):
 
     batch_size = luigi.IntParameter()
     out = luigi.Parameter()
+    articles = luigi.Parameter(default="", significant=False)
 
     @property
     def chooser(self) -> SelectClaims | SearchClaims:
@@ -42,7 +44,8 @@ class WriteBatches(RunStage):
         return Path(self.out) / key(RUN_VERSION, self.chooser.path.stem, self.batch_size)
 
     def requires(self) -> Any:
-        return [self.chooser, self.clone(BuildSearch)]
+        helpers = [] if self.checker else [self.clone(SelectClaims, worker=n) for n in range(1, worker_count())]
+        return [self.chooser, *helpers, self.clone(BuildSearch)]
 
     def build(self) -> None:
         selection = self.chooser.selection()
@@ -68,6 +71,7 @@ class WriteBatches(RunStage):
             "attacks",
             "batch_size",
             "cache",
+            "articles",
             *["queries", "search"] * bool(self.checker),
         )
         model, checker = (

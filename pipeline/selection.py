@@ -1,7 +1,5 @@
 """Choosing a run's claims: from the cached shards, or by a search aimed at checkers."""
 
-import sys
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,7 @@ from attacks.checkers.function import source_file
 from attacks.checkers.specs import nli_models, open_checker, read_specs
 from attacks.constructed import shards as constructed
 from attacks.search.ledger import Ledger
-from attacks.selection import ReadShard, Selection, select
+from attacks.selection import MakeShard, ReadShard, Selection, select
 from attacks.shards import Shard
 from data.files import read_json, write_json
 from data.fingerprints import fingerprint, key
@@ -23,15 +21,20 @@ from filters.variety import Variety
 from pipeline.corpus import BuildSearch, BuildVocabulary, SurveyLinks
 from pipeline.model import PrepareModel, pretrained_key
 from pipeline.shards import ClaimStage, ConstructShard, FilterShard, ShardStage
+from pipeline.workers import Seat
 
 SELECTION_VERSION = 1  # raise it when selection or search changes
 
 
 class SelectClaims(ClaimStage):
-    """Asks for shards until they hold enough claims, and notes how many each stream needed."""
+    """Has shards made until they hold enough claims, and notes how many each stream needed.
+
+    Each worker runs one of these. They all come to the same selection, and share the making of its shards.
+    """
 
     attacks = luigi.Parameter()
     count = luigi.IntParameter()
+    worker = luigi.IntParameter(default=0)
 
     @cached_property
     def streams(self) -> dict[str, list[str]]:
@@ -48,11 +51,11 @@ class SelectClaims(ClaimStage):
         stage = ConstructShard if stream == CONSTRUCTED else FilterShard
         return self.clone(stage, attack=",".join(self.streams[stream]), shard=number)
 
-    def select_from(self, read: ReadShard) -> Selection:
+    def select_from(self, read: ReadShard, make: MakeShard | None = None) -> Selection:
         with self.open_corpus() as corpus:
             rounds = dict.fromkeys(self.streams, len(corpus.linked))
             rounds[CONSTRUCTED] = constructed.shards_in_round(corpus) * constructed.VISITS
-        return select(read, rota(self.attacks.split(",")), self.count, rounds, Variety(self.preset == GUIDED))
+        return select(read, rota(self.attacks.split(",")), self.count, rounds, Variety(self.preset == GUIDED), make)
 
     def _cached(self, stream: str, number: int) -> Shard | None:
         stage = self.shard(stream, number)
@@ -68,16 +71,23 @@ class SelectClaims(ClaimStage):
             self.shard(name, k).complete() for name, count in needed for k in range(count)
         )
 
-    def run(self) -> Iterator[Any]:
-        while True:
-            selection, layout = self.selection(), "{l_bar}{bar}| {n}/{total}"
-            print(
-                tqdm.format_meter(len(selection.kept), self.count, 0, 60, "Claims", bar_format=layout), file=sys.stderr
-            )
-            if not selection.wanted:
-                break
-            yield [self.shard(*wanted) for wanted in selection.wanted]
-        write_json(self.path, selection.shards)
+    def requires(self) -> Any:
+        """What all shards need is built first, so that workers do not queue for it."""
+        constructed = [BuildSearch] * (CONSTRUCTED in self.streams)
+        generated = [SurveyLinks, PrepareModel] * (list(self.streams) != [CONSTRUCTED])
+        return [self.clone(stage) for stage in (BuildVocabulary, *constructed, *generated)]
+
+    def run(self) -> None:
+        seat, layout = Seat(Path(self.cache)), "Claims: {percentage:3.0f}%|{bar}| {n}/{total} [{elapsed}<{remaining}]"
+        with seat.occupied(), tqdm(total=self.count, bar_format=layout, leave=False, disable=self.worker > 0) as bar:
+
+            def make(kept: int, wanted: list[tuple[str, int]]) -> None:
+                bar.update(kept - bar.n)
+                seat.make_one(self.shard(*shard) for shard in wanted)
+
+            selection = self.select_from(self._cached, make)
+        with self.locked():
+            write_json(self.path, selection.shards)
 
 
 class RunStage(ClaimStage):

@@ -24,7 +24,7 @@ from pipeline.model import PrepareModel, pretrained_key
 if TYPE_CHECKING:
     from attacks.generation import Generation
 
-SHARD_VERSION = 1  # raise it when pairing, target words, decoding or a filter changes
+SHARD_VERSION = 2  # raise it when pairing, target words, decoding or a filter changes
 
 
 class ClaimStage(CorpusStage):
@@ -49,7 +49,7 @@ class ShardStage(ClaimStage):
             (INDEX_VERSION, BuildVocabulary.version, SHARD_VERSION),
             stream != CONSTRUCTED and self.model_key,
         )
-        return key(versions, self.corpus_key, model, helpers, self.preset, self.seed, self.attack)
+        return key(versions, self.corpus_key, self.chosen, model, helpers, self.preset, self.seed, self.attack)
 
     @cached_property
     def path(self) -> Path:

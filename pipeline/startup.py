@@ -14,6 +14,10 @@ _SCHEDULER_SETTINGS = ("scheduler_host", "scheduler_port", "scheduler_url")
 _FAILURES = ("already_running", "missing_data", "not_run", "task_failed", "scheduling_error", "unhandled_exception")
 
 
+class AlreadyShown(Exception):
+    """Fails a task because one that it ran has failed, and has said why."""
+
+
 class _PlainErrors(logging.Filter):
     """A user's mistake or a failing disk is shown once, as a message and not as a traceback."""
 
@@ -23,6 +27,8 @@ class _PlainErrors(logging.Filter):
 
     def filter(self, record: logging.LogRecord) -> bool:
         error = record.exc_info[1] if record.exc_info else None
+        if isinstance(error, AlreadyShown):
+            return False
         if isinstance(error, luigi.parameter.MissingParameterException):
             error = UserError(str(error))
         if not isinstance(error, UserError | OSError | sqlite3.OperationalError):

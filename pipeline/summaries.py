@@ -114,6 +114,7 @@ def _top_up(run: Run, short: dict[str, int], collection: Collection) -> str:
     if more <= 0:
         return f"Labelling the {collection.unlabelled:,} claims that have no vote yet should fill it."
     options = {name: settings[name] for name in ("seed", "preset", "attacks", "model", "batch_size", "checker")}
+    options["articles"] = settings.get("articles", "")
     options |= {"out": run.folder.parent, "cache": "" if settings["cache"] == default_cache() else settings["cache"]}
     options["attacks"] = "" if settings["attacks"] == ",".join(ATTACKS) else settings["attacks"]
     options["seed"] += bool(settings["checker"])  # a larger aimed run would not repeat this one

@@ -4,7 +4,8 @@ import pytest
 import torch
 from hypothesis import settings
 
-from data.corpus import Corpus, build_index
+from data.corpus import Corpus
+from data.indexing import build_index
 from data.retrieval import Retriever
 from data.search import Search, build_search
 from data.sources import SAMPLE

@@ -22,12 +22,12 @@ PAGES = 400
 VISITS = 1000  # room for a shard's triples, each of which is one visit
 
 
-def page_order(corpus: Corpus, seed: int) -> NDArray[np.int64]:
-    return np.random.default_rng(seed).permutation(len(corpus))
+def page_order(corpus: Corpus, seed: int) -> NDArray[np.int32]:
+    return np.random.default_rng(seed).permutation(corpus.subjects)
 
 
 def shards_in_round(corpus: Corpus) -> int:
-    return max(1, round(len(corpus) / PAGES))
+    return max(1, round(len(corpus.subjects) / PAGES))
 
 
 def screen(

@@ -64,15 +64,19 @@ def test_claims_are_spread_over_articles_though_most_candidates_fail():
 
 def test_a_corpus_that_runs_dry_gives_all_that_it_has():
     selection = chosen(world(3, passing=0.5, distinct=2), 1000, 3)
-    assert (len(selection.kept), selection.wanted) == (12, [])
+    assert len(selection.kept) == 12
     assert chosen(world(3, passing=0), 5, 3).kept == []
 
 
 def test_missing_shards_are_asked_for_and_few_are_wasted():
     made, read = set(), world(5000, passing=0.5)
-    while (selection := chosen(lambda *shard: read(*shard) if shard in made else None, 600, 5000)).wanted:
-        assert made.isdisjoint(selection.wanted)
-        made.update(selection.wanted)
+
+    def make_all(kept, wanted):
+        assert wanted[0] not in made
+        made.update(wanted)
+
+    rounds = dict.fromkeys(ROTA, 5000)
+    selection = select(lambda *s: read(*s) if s in made else None, ROTA, 600, rounds, Variety(False), make_all)
     assert selection.kept == chosen(read, 600, 5000).kept
     assert len(made) <= sum(selection.shards.values()) + 2
 

@@ -1,0 +1,126 @@
+"""Time and peak memory through the `luigi` command: small runs, a dump of the real size, and many claims."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from benchmarks.common import options, timed
+from benchmarks.synthetic import write_dump
+from data.files import read_jsonl
+from pipeline.corpus import BuildSearch, index_stage
+
+PARTS = ("small", "dump", "many")
+_STAGE = (
+    "import sys, pathlib, pipeline.corpus as stages, benchmarks.common as common; corpus, cache, name = sys.argv[1:];"
+    "common.build(stages.index_stage(corpus, pathlib.Path(cache)).clone(getattr(stages, name)))"
+)
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    gigabytes: float  # at the peak, of its largest process
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
+
+
+def measure(name: str, *command: object) -> Cost:
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log)
+        (_, status, usage), seconds = timed(lambda: os.wait4(process.pid, 0))
+        if status:
+            log.seek(0)
+            raise SystemExit(log.read())
+    cost = Cost(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9)
+    print(f"  {name}: {cost}", flush=True)
+    return cost
+
+
+def _generate(name: str, work: Path, *arguments: object) -> Cost:
+    luigi = (Path(sys.executable).parent / "luigi", "--module", "pipeline", "GenerateClaims")
+    return measure(name, *luigi, "--cache", work / "cache", "--out", work / "runs", *arguments)
+
+
+def _stage(name: str, corpus: Path, work: Path) -> Cost:
+    return measure(name, sys.executable, "-c", _STAGE, corpus, work / "cache", name)
+
+
+def small_runs(work: Path) -> None:
+    _generate("the bare command, with an empty cache", work / "bare")
+    _generate("the same again", work / "bare")
+    _generate("--help", work / "bare", "--help")
+    _generate("--count 150 after it", work / "bare", "--count", 150)
+
+
+def _json_pass(dump: Path) -> None:
+    for path in sorted(dump.iterdir()):
+        with path.open(encoding="utf-8") as lines:
+            for line in lines:
+                json.loads(line)
+
+
+def _search_times(data: Path, dump: Path, work: Path) -> None:
+    sets = {
+        "FEVER claims": [row["claim"] for _, row in read_jsonl(data / "labelled" / "fever-three-way.jsonl")][:300],
+        "generated claims": [r["claim"] for path in work.glob("runs/*/claims.jsonl") for _, r in read_jsonl(path)],
+    }
+    with index_stage(str(dump), work / "cache").clone(BuildSearch).open_retriever() as retriever:
+        for name, claims in sets.items():
+            times = [1000 * timed(partial(retriever.candidates, claim))[1] for claim in claims]
+            print(
+                f"  evidence for {len(times)} {name}: median {statistics.median(times):.0f} ms, most {max(times):.0f}"
+            )
+
+
+def whole_dump(data: Path, dump: Path, work: Path) -> None:
+    sizes = [path.stat().st_size for path in dump.iterdir()]
+    _, bare = timed(lambda: _json_pass(dump))
+    print(f"  {len(sizes)} files, {sum(sizes) / 1e9:.2f} GB; a bare json.loads pass: {bare:.1f} s", flush=True)
+    print(f"  indexing is {_stage('IndexCorpus', dump, work).seconds / bare:.2f} times that")
+    linked = data / "wiki-linked" / "wiki-pages"
+    for corpus in (dump, linked):
+        _stage("BuildVocabulary", corpus, work)
+        _stage("BuildSearch", corpus, work)
+    _generate("one claim, which prepares the model", work, "--count", 1, "--preset", "paper")
+    small = _generate("100 claims from wiki-linked", work, "--corpus", linked)
+    print(f"  the ratio: {_generate('100 claims from the dump', work, '--corpus', dump).seconds / small.seconds:.2f}")
+    _generate("the same again", work, "--corpus", dump)
+    _search_times(data, dump, work)
+
+
+def many_claims(dump: Path, work: Path, counts: list[int]) -> None:
+    """Each run has a seed of its own, so that it reuses no shard."""
+    for seed, (count, workers) in enumerate([(counts[0], 1), *((count, 2) for count in counts)], 1):
+        flags = ("--corpus", dump, "--count", count, "--seed", seed, "--workers", workers)
+        cost = _generate(f"{count:,} claims, --workers {workers}", work, *flags)
+        print(f"    {count / cost.seconds:.2f} claims a second")
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--work", type=Path, help="a folder with 15 GB free, which is kept (default: a temporary one)")
+    parser.add_argument("--counts", type=int, nargs="+", default=[500, 5000])
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        work = arguments.work or Path(temporary)
+        dump = work / "dump"
+        if "small" in arguments.parts:
+            small_runs(Path(temporary))
+        if set(arguments.parts) != {"small"} and not dump.exists():
+            write_dump(arguments.data, dump)
+        if "dump" in arguments.parts:
+            whole_dump(arguments.data, dump, work)
+        if "many" in arguments.parts:
+            many_claims(dump, work, arguments.counts)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""A synthetic dump of the size of FEVER's: the public articles, copied until there are 5.4 million.
+
+In each copy every title ends in an invented suffix, and so do its subject's name and the links to it. Titles are
+therefore distinct, links stay within a copy, and the vocabulary grows to millions of words, as Wikipedia's does.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice, product
+from pathlib import Path
+from random import Random
+
+from tqdm import tqdm
+
+from data.articles import page_id, page_title
+from data.corpus import OFFICIAL_RECORDS
+from data.files import publishing, read_jsonl
+from data.sources import corpus_files, read_pages
+
+FILE_RECORDS = 50_000
+LEADS_IN_A_COPY, LEAD_SENTENCES = 24_000, 3  # short pages, which bring the mean size down to the real dump's
+
+_MARK = "\0"
+_LAST_WORD = re.compile(r"([^\W_]+)[\W_]*?(?: \([^()]*\))?$")
+_SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
+
+
+def _marked(title: str) -> tuple[str, str]:
+    """The title with a mark where a copy's suffix goes, and the word that the mark follows."""
+    last = _LAST_WORD.search(title)
+    return (title[: last.end(1)] + _MARK + title[last.end(1) :], last[1]) if last else (title + _MARK, title)
+
+
+def _row(row: str, name: str, known: set[str]) -> str:
+    number, text, *fields = [*row.split("\t"), *[""] * ("\t" not in row)]
+    names = {name}
+    for place in range(1, len(fields), 2):
+        target = fields[place].partition("#")[0]
+        if page_id(target[:1].upper() + target[1:]) in known:
+            fields[place], word = _marked(target)
+            names.add(word)
+    mark = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(names)))})\b")
+    fields[::2] = [mark.sub(rf"\g<0>{_MARK}", anchor) for anchor in fields[::2]]
+    return "\t".join([number, mark.sub(rf"\g<0>{_MARK}", text), *fields])
+
+
+def _record(title: str, lines: str, known: set[str]) -> str:
+    marked, name = _marked(title)
+    rows = [_row(row, name, known) for row in lines.split("\n")]
+    text = " ".join(row.split("\t")[1] for row in rows)
+    return json.dumps({"id": page_id(marked), "text": text, "lines": "\n".join(rows)})
+
+
+def _records(data: Path) -> Iterator[str]:
+    files = corpus_files(data / "wiki-linked" / "wiki-pages").values()
+    pages = {row["id"]: row["lines"] for path in files for _, row in read_jsonl(path)}
+    known = set(pages)
+    linked = [_record(page_title(page), lines, known) for page, lines in pages.items()]
+    leads = []
+    for raw in (raw for name, path in corpus_files(data / "wiki-leads").items() for raw in read_pages(name, path)):
+        if raw.id not in known:
+            sentences = re.split(r"(?<=[a-z\d)]{2}\.) (?=[A-Z])", " ".join(raw.bare_text().split()))[:LEAD_SENTENCES]
+            rows = (f"{line}\t" + re.sub(r"(,(?= )|\.$)", r" \1", text) for line, text in enumerate(sentences))
+            leads.append(_record(page_title(raw.id), "\n".join(rows), set()))
+    random, mark = Random(0), json.dumps(_MARK).strip('"')
+    for suffix in random.sample(["q" + "".join(parts) for parts in product(_SYLLABLES, repeat=2)], 4000):
+        copy = linked + random.sample(leads, LEADS_IN_A_COPY)
+        random.shuffle(copy)
+        yield from (record.replace(mark, suffix) + "\n" for record in copy)
+
+
+def write_dump(data: Path, folder: Path, pages: int = OFFICIAL_RECORDS - 1) -> None:
+    """One page short of the official dump, so that it is never taken for that."""
+    records = islice(_records(data), pages)
+    with publishing(folder) as partial:
+        partial.mkdir()
+        for number in tqdm(range(-(-pages // FILE_RECORDS)), "Writing the dump", leave=False):
+            with (partial / f"wiki-{number + 1:03}.jsonl").open("w", encoding="utf-8") as stream:
+                stream.writelines(islice(records, FILE_RECORDS))
