@@ -46,6 +46,33 @@ def read_bytes(path: Path) -> bytes:
     return path.read_bytes()
 
 
+def text_of(content: bytes, name: str) -> str:
+    if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise UserError(f'{name}: this is a workbook or an archive. Save the sheet as "CSV UTF-8".')
+    return decode(content, name)
+
+
+def _only_cell(line: str) -> str:
+    """A spreadsheet adds empty cells, and quotes a cell that has a comma."""
+    cell = line.strip().strip(_SEPARATORS + " ")
+    return cell[1:-1].replace('""', '"').strip() if re.fullmatch(r'"(?:[^"]|"")*"', cell) else cell
+
+
+def read_list(path: Path, headings: tuple[str, ...]) -> list[tuple[str, str]]:
+    """The place and text of each item of a list, one a line.
+
+    A first line that is one of `headings` is no item. Nor is a title above it, where a blank line parts the two.
+    """
+    cells = [_only_cell(line) for line in text_of(read_bytes(path), str(path)).splitlines()]
+    for number, cell in enumerate(cells[:HEADER_WITHIN]):
+        if column_name(cell).removesuffix("s") in headings and (not number or not cells[number - 1]):
+            cells[: number + 1] = [""] * (number + 1)
+            break
+    if not any(cells):
+        raise UserError(f"{path}: the list is empty. Put one {headings[0]} on each line.")
+    return [(f"{path}, line {number}", cell) for number, cell in enumerate(cells, 1) if cell]
+
+
 def _json_row(value: Any, place: str) -> Row:
     if not isinstance(value, dict):
         return Row(place, {}, "expected a JSON object.")
@@ -68,22 +95,22 @@ def _json_rows(text: str, name: str) -> Iterator[Row]:
                 yield Row(place, {}, str(error).removeprefix(f"{place}: "))
 
 
-def _header(lines: list[str], name: str, keys: tuple[str, ...]) -> tuple[int, str, list[str]]:
+def _header(lines: list[str], name: str, keys: tuple[str, ...], needed: str) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:HEADER_WITHIN]):
         for separator in _SEPARATORS:
             columns = [
                 column_name(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             ]
-            if "label" in columns and any(key in columns for key in keys):
+            if needed in columns and any(key in columns for key in keys):
                 if twice := [column for column in columns if column and columns.count(column) > 1]:
                     raise UserError(f"{name}, line {number + 1}: two columns are named {twice[0]}. Rename one.")
                 return number, separator, columns
-    raise UserError(f'{name}: found neither JSON nor a header row with the columns "{keys[0]}" and "label".')
+    raise UserError(f'{name}: found neither JSON nor a header row with the columns "{keys[0]}" and "{needed}".')
 
 
-def _csv_rows(text: str, name: str, keys: tuple[str, ...]) -> Iterator[Row]:
+def _csv_rows(text: str, name: str, keys: tuple[str, ...], needed: str) -> Iterator[Row]:
     lines = io.StringIO(text, newline="").readlines()
-    header, separator, columns = _header(lines, name, keys)
+    header, separator, columns = _header(lines, name, keys, needed)
     reader = csv.reader(lines[header + 1 :], delimiter=separator, skipinitialspace=separator != "\t", strict=True)
     while True:
         place = f"{name}, line {header + 2 + reader.line_num}"
@@ -103,16 +130,14 @@ def _csv_rows(text: str, name: str, keys: tuple[str, ...]) -> Iterator[Row]:
             yield Row(place, dict(zip(columns, cells, strict=False)))
 
 
-def read_rows(content: bytes, name: str, keys: tuple[str, ...]) -> list[Row]:
-    """A CSV's header is the first line that has a "label" column and one of `keys`."""
-    if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise UserError(f'{name}: this is a workbook or an archive. Save the sheet as "CSV UTF-8".')
-    text = decode(content, name)
+def read_rows(content: bytes, name: str, keys: tuple[str, ...], needed: str = "label") -> list[Row]:
+    """A CSV's header is the first line that has the `needed` column and one of `keys`."""
+    text = text_of(content, name)
     if not text.strip():
         return []
     try:
         return list(
-            _json_rows(text, name) if re.match(r"\s*(?:\{|\[\s*[{\[\]])", text) else _csv_rows(text, name, keys)
+            _json_rows(text, name) if re.match(r"\s*(?:\{|\[\s*[{\[\]])", text) else _csv_rows(text, name, keys, needed)
         )
     except csv.Error as error:
         raise UserError(f"{name}: cannot be read as CSV ({error}).") from None

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 
 def _set(listed: str) -> frozenset[str]:
@@ -52,6 +52,10 @@ def folded(text: str) -> list[str]:
 
 def content_words(text: str) -> list[str]:
     return [word for word in folded(text) if word not in FUNCTION_WORDS]
+
+
+def ngrams(written: Sequence[str], size: int) -> Iterator[tuple[str, ...]]:
+    return zip(*(written[start:] for start in range(size)), strict=False)
 
 
 def numbers(text: str) -> set[str]:

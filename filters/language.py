@@ -16,10 +16,10 @@ from filters.rule import Rule, Source
 COPY_DISTANCE = 0.2
 SUBJECT_CHARACTERS = 40
 
+URL = r"https?:|www\."
+
 _UNREMARKABLE = FUNCTION_WORDS | {"one"}
-_URL_OR_MARKUP = re.compile(
-    r"https?:|www\.|\w@\w|&#?\w+;|[\n\t<>{}\[\]\\^~`_*=]|-[LR][RSC]B-|\.\.|\s[,.;:]|[,;:]\s*[,.;:]"
-)
+_URL_OR_MARKUP = re.compile(URL + r"|\w@\w|&#?\w+;|[\n\t<>{}\[\]\\^~`_*=]|-[LR][RSC]B-|\.\.|\s[,.;:]|[,;:]\s*[,.;:]")
 _PERSONAL = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|[Hh]im|himself|herself)\b")
 _SPEAKER = re.compile(r"\b(?:we|our|us|you|your|my|me)\b")
 _DANGLING = re.compile(

@@ -1,5 +1,9 @@
 """Where models run, and in what precision."""
 
+import ctypes
+import gc
+import os
+import platform
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cache
@@ -34,6 +38,8 @@ EXACT = Device(torch.device("cpu"), torch.float32)
 @cache
 def best_device() -> Device:
     """A GPU if there is one. bfloat16 only where the hardware has it, since emulating it is slow."""
+    for cache_size in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache_size, "128")  # kernels, one for each shape of input; the default keeps a gigabyte
     if torch.cuda.is_available():
         native = torch.cuda.is_bf16_supported(including_emulation=False)
         return Device(torch.device("cuda"), torch.bfloat16 if native else torch.float32)
@@ -60,3 +66,10 @@ def _cores() -> int:
 def share_cores(workers: int) -> None:
     """Use one worker's share of this machine. Threads that outnumber the cores wait on each other at every step."""
     torch.set_num_threads(max(1, _cores() // workers))
+
+
+def release_memory() -> None:
+    """Between pieces of a long job. The GNU allocator would keep every gap that tensors of changing sizes leave."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

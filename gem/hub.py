@@ -6,6 +6,7 @@ from pathlib import Path
 from data.errors import UserError
 
 WEIGHTS = "model.safetensors"
+SHARDS = f"{WEIGHTS}.index.json"  # a large model has this list of files in its place
 
 _GPT2_SIZES = {
     "distilgpt2": "distilbert/distilgpt2",
@@ -14,6 +15,7 @@ _GPT2_SIZES = {
     "small": "openai-community/gpt2",
 }
 _TOKENIZER = ["tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "vocab.*", "merges.txt"]
+_CHAT = ["chat_template.jinja", "generation_config.json", "added_tokens.json", "tokenizer.model"]
 
 
 def full_name(name: str) -> str:
@@ -28,7 +30,7 @@ def locate(name: str) -> Path:
     name = full_name(name)
     folder = Path(name) if Path(name).is_dir() else _downloaded(name) or _download(name)
     for needed in ("config.json", WEIGHTS):
-        if not (folder / needed).is_file():
+        if not (folder / needed).is_file() and not (needed == WEIGHTS and (folder / SHARDS).is_file()):
             raise UserError(f"{name}: this model has no {needed}. Weights are loaded from safetensors only.")
     return folder
 
@@ -37,10 +39,10 @@ def _downloaded(name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        weights = try_to_load_from_cache(name, WEIGHTS)
+        found = [try_to_load_from_cache(name, file) for file in (WEIGHTS, SHARDS)]
     except ValueError:
         return None
-    return Path(weights).parent if isinstance(weights, str) else None
+    return next((Path(path).parent for path in found if isinstance(path, str)), None)
 
 
 def _download(name: str) -> Path:
@@ -49,8 +51,9 @@ def _download(name: str) -> Path:
     print(f"Fetching {name} from huggingface.co, once.", file=sys.stderr)
     try:
         # The weights come last, so that a download that was cut short is never taken as whole.
-        snapshot_download(name, allow_patterns=["config.json", *_TOKENIZER])
-        return Path(hf_hub_download(name, WEIGHTS)).parent
+        patterns = ["config.json", *_TOKENIZER, *_CHAT, "model-*-of-*.safetensors"]
+        sharded = any(Path(snapshot_download(name, allow_patterns=patterns)).glob("model-*.safetensors"))
+        return Path(hf_hub_download(name, SHARDS if sharded else WEIGHTS)).parent
     except Exception as error:  # the hub's client raises its own errors and those of its HTTP library
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
         raise UserError(

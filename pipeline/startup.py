@@ -2,11 +2,14 @@
 
 import io
 import logging
+import os
 import sqlite3
 import sys
+import threading
 
 import luigi
 import luigi.configuration
+import luigi.worker
 
 from data.errors import UserError
 
@@ -60,4 +63,7 @@ def configure_luigi() -> None:
         default("retcode", failure, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a claim may hold letters that the terminal lacks
+    if hasattr(os, "register_at_fork"):
+        # Luigi forks while it holds this lock, and a worker's own shards need it again.
+        os.register_at_fork(after_in_child=lambda: setattr(luigi.worker, "fork_lock", threading.Lock()))
     logging.getLogger("luigi-interface").addFilter(_PlainErrors())

@@ -54,11 +54,17 @@ class Seat:
                 probe.release()
         return probes.count(None)
 
-    def _make(self, stage: Stage) -> None:
+    def take_share(self) -> None:
         from gem.device import share_cores
 
         share_cores(self.workers())
+
+    def _make(self, stage: Stage) -> None:
+        from gem.device import release_memory
+
+        self.take_share()
         luigi.build([stage], workers=1)
+        release_memory()
         if not stage.complete():
             raise AlreadyShown
 

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from data.articles import Article, Sentence, page_id
@@ -25,6 +26,18 @@ def rows(path):
 
 def jsonl(*records):
     return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def files(folder):
+    """All that must not differ between runs: run.json holds timings."""
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file() and p.name != "run.json"}
+
+
+def wait_for(condition, pause=0.05):
+    deadline = time.monotonic() + 240
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(pause)
 
 
 def make_run(folder, claims, corpus="sample"):

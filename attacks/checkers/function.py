@@ -16,7 +16,7 @@ from data.errors import UserError
 def split_target(target: str) -> tuple[str, str]:
     where, _, function = target.rpartition(":")
     if not where or not function.isidentifier():
-        raise UserError(f"--checker python:{target}: write python:FILE_OR_MODULE:FUNCTION.")
+        raise UserError(f"python:{target}: write python:FILE_OR_MODULE:FUNCTION.")
     return where, function
 
 
@@ -31,7 +31,7 @@ def source_file(target: str) -> Path:
     except (ImportError, ValueError):
         found = None
     if not found or not found.origin:
-        raise UserError(f"--checker python:{target}: {where} is neither a file nor a module.")
+        raise UserError(f"python:{target}: {where} is neither a file nor a module.")
     return Path(found.origin)
 
 
@@ -49,15 +49,18 @@ def _import(target: str) -> ModuleType:
 
 
 @cache
-def _function(target: str) -> Callable[[list[str]], Any]:
+def _function(target: str) -> Callable[[list[Any]], Any]:
     return getattr(_import(target), split_target(target)[1])
 
 
-def check(target: str, claims: Sequence[str]) -> list[Answer]:
+def call(target: str, items: Sequence[object]) -> Any:
     try:
-        given = _function(target)(list(claims))
+        return _function(target)(list(items))
     except UserError:
         raise
     except (Exception, SystemExit) as error:  # whatever goes wrong in the user's code
         raise UserError(f"python:{target} failed: {type(error).__name__}: {error}") from None
-    return read_answers(given, claims, f"python:{target}")
+
+
+def check(target: str, claims: Sequence[str]) -> list[Answer]:
+    return read_answers(call(target, claims), claims, f"python:{target}")

@@ -4,6 +4,7 @@ REINFORCE with Monte Carlo rollouts alternates with a supervised step on the bes
 It departs from the paper in rolling out from only a few of a sample's choices, since every rollout costs a query.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -41,6 +42,7 @@ class Settings:
     cuts: int = 1  # choices of each sample to roll out from
     rollouts: int = 2  # from each cut
     pacesetters: int = 3
+    by_task: bool = False  # each task has a baseline and pacesetters of its own, and not the whole batch
 
 
 class Tdgpn(Generic[Task, Result]):
@@ -64,6 +66,10 @@ class Tdgpn(Generic[Task, Result]):
         (-torch.stack(gains).mean()).backward()
         self._optimiser.step()
 
+    def imitate(self, episodes: Sequence[Episode[Task, Result]]) -> None:
+        """One supervised step."""
+        self._ascend(episodes, [[1.0] * len(episode.choices) for episode in episodes])
+
     def iterate(self, tasks: Sequence[Task]) -> list[tuple[Episode[Task, Result], float]]:
         """Learn from one sample for each task. Answers every episode tried, with its reward."""
         settings, samples = self._settings, self._policy.complete([(task, ()) for task in tasks])
@@ -81,10 +87,15 @@ class Tdgpn(Generic[Task, Result]):
             """The mean reward of all the episodes known to share this sample's actions up to this choice."""
             return fmean([rewards[place], *(reward for (p, cut), reward in rolled if p == place and cut >= choice)])
 
-        baseline = fmean(rewards)
-        self._ascend(samples, [[max(0, value(p, c) - baseline) for c in s.choices] for p, s in enumerate(samples)])
         scored = list(zip(tried, rewards, strict=True))
-        best = sorted(scored, key=lambda pair: -pair[1])[: settings.pacesetters]
-        pacesetters = [episode for episode, reward in best if reward > baseline]
-        self._ascend(pacesetters, [[1.0] * len(episode.choices) for episode in pacesetters])
+        rivals: defaultdict[object, list[tuple[Episode[Task, Result], float]]] = defaultdict(list)
+        for episode, reward in sorted(scored, key=lambda pair: -pair[1]):
+            rivals[settings.by_task and episode.task].append((episode, reward))
+        baselines = {group: fmean(reward for _, reward in ranked) for group, ranked in rivals.items()}
+        leads = [
+            [max(0, value(place, choice) - baselines[settings.by_task and sample.task]) for choice in sample.choices]
+            for place, sample in enumerate(samples)
+        ]
+        self._ascend(samples, leads)
+        self.imitate([e for g, ranked in rivals.items() for e, r in ranked[: settings.pacesetters] if r > baselines[g]])
         return scored

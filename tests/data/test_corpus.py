@@ -2,6 +2,7 @@ import bz2
 import gzip
 import unicodedata
 import zipfile
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -32,6 +33,20 @@ EXTRACTED = jsonl(
     },
     {"id": "2", "title": "River bank", "text": "A bank is land.\nIt is wet."},
 )
+DOCS = """<doc id="1" url="https://example.org/?curid=1" title="R&amp;B">
+R&amp;B
+
+R&amp;B () is music. It left the <a href="river%20bank%23North">shore</a>.
+
+</doc>
+
+<doc id="2" title="River bank" url="x">
+River bank
+
+A bank is land.
+It is wet.
+</doc>
+"""
 
 
 def test_fever_oddities(tmp_path, indexed):
@@ -60,10 +75,12 @@ def _zip(path, content):
         ("wiki-pages.zip", _zip),
         ("wiki.jsonl.gz", lambda path, content: path.write_bytes(gzip.compress(content))),
         ("AA/wiki_00.bz2", lambda path, content: path.write_bytes(bz2.compress(content))),
+        ("wide.jsonl", lambda path, content: path.write_bytes(content.decode().encode("utf-16"))),
+        ("mac.jsonl", lambda path, content: path.write_bytes(b"\r" + content.replace(b"\n", b"\r"))),
         ("WIKI.JSONL", lambda path, content: path.write_bytes(b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n\r\n"))),
     ],
 )
-@pytest.mark.parametrize("content", [FEVER, EXTRACTED], ids=["fever", "wikiextractor"])
+@pytest.mark.parametrize("content", [FEVER, EXTRACTED, DOCS], ids=["fever", "wikiextractor", "docs"])
 def test_every_way_of_saving_gives_the_same_articles(tmp_path, indexed, name, save, content):
     (tmp_path / "plain.jsonl").write_text(content)
     path = tmp_path / "saved" / name
@@ -74,8 +91,9 @@ def test_every_way_of_saving_gives_the_same_articles(tmp_path, indexed, name, sa
     assert list(indexed(path)) == list(indexed(tmp_path / "saved")) == expected
 
 
-def test_wikiextractor_escapes(tmp_path, indexed):
-    (tmp_path / "wiki_00").write_text(EXTRACTED)
+@pytest.mark.parametrize("content", [EXTRACTED, DOCS], ids=["json", "docs"])
+def test_wikiextractor_escapes(tmp_path, indexed, content):
+    (tmp_path / "wiki_00").write_text(content)
     corpus = indexed(tmp_path)
     first, second = corpus["R&B"].sentences
     assert (first.text, second.text, first.links) == ("R&B is music.", "It left the shore.", ())
@@ -131,6 +149,18 @@ def test_markdown(tmp_path, indexed, encoding, newline):
     assert followed == [("the north", "Leeds"), ("York", "York"), ("her café", "The Blue")]
 
 
+@given(st.lists(st.tuples(st.sampled_from("aAbcde"), st.booleans()), min_size=1))
+def test_pages_keep_their_order_and_links_across_batches(tmp_path_factory, indexed, pages):
+    path, first = tmp_path_factory.mktemp("batches") / "a.jsonl", dict(reversed(pages))
+    path.write_text(jsonl(*({"id": page, "lines": "0\tText ." + "\tText\tB" * linked} for page, linked in pages)))
+    with mock.patch("data.indexing.BATCH_PAGES", 3):
+        corpus = indexed(path)
+    order = list(dict.fromkeys(page for page, _ in pages))
+    assert [corpus.at(number).id for number in range(len(corpus))] == order
+    assert [corpus.at(number).id for number in corpus.linked] == [page for page in order if first[page]]
+    assert corpus.summary.repeated == len(pages) - len(order)
+
+
 def test_a_repeated_title_is_counted(wiki):
     corpus = wiki("# A\nFirst text.\n# A\nSecond text.")
     assert (corpus["A"].text, corpus.summary.repeated) == ("First text.", 1)
@@ -145,14 +175,17 @@ def test_a_repeated_title_is_counted(wiki):
         ("a.jsonl", b"[1]", "line 1: expected one JSON object"),
         ("a.jsonl", b'{"a":' * 100_000, "line 1: the JSON is nested too deeply"),
         ("a.jsonl", b'{"title": "caf\xe9", "text": ""}', "line 1: not UTF-8"),
-        ("a.jsonl", FEVER.encode("utf-16"), "line 1: not UTF-8"),
+        ("a.jsonl", b'{"title": "A", "text": "\\ud800"}', "line 1: not valid JSON"),
+        ("wiki_00", DOCS.encode()[:-10], "line 8: this page has no </doc>"),
+        ("wiki_00", DOCS.encode().replace(b"</doc>", b"", 1), "line 1: this page has no </doc>"),
+        ("wiki_00", DOCS.encode() + b"Stray text", "line 14: expected a line that opens a page"),
         ("a.jsonl", b"x" * (MAX_LINE_BYTES + 5), "line 1: longer than 16 MB"),
         ("a.jsonl", b"\n\n", "the corpus is empty"),
         ("a.jsonl.gz", gzip.compress(FEVER.encode())[:-20], "cannot be read"),
         ("a.zip", b"PK\3\4 cut short", "cannot be read"),
         ("a.pdf", b"", "no corpus files"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_bad_corpora_are_refused_by_name(tmp_path, indexed, name, content, message):
     (tmp_path / name).write_bytes(content)

@@ -93,6 +93,22 @@ def test_forced_tokens_act_as_if_they_had_been_written(tiny_gem):
     assert short == _greedy_without_a_cache(tiny_gem, Prompt("Norway.", "Oslo was", []), forced[1], 6)
 
 
+class Among(Forcing):
+    def choices(self, text):
+        return self.listed
+
+
+def test_a_choice_is_drawn_by_the_models_own_odds(tiny_gem):
+    def first_tokens(constraint):
+        prompt = Prompt("Norway.", "Oslo", [Candidate(Targets(), seed, constraint) for seed in range(40)])
+        return next(decode(tiny_gem, [prompt], Sampling(temperature=1, top_k=3, max_tokens=1)))
+
+    free, among = first_tokens(None), Among(tiny_gem, "")
+    among.listed = sorted({tiny_gem.tokenizer.encode(text.removeprefix("Oslo"))[0] for text in free})
+    assert len(among.listed) == 3
+    assert first_tokens(among) == free
+
+
 def test_inputs_longer_than_gpt2s_positions_are_cut(tiny_gem):
     prompt = Prompt("word " * 3000, "Oslo", [Candidate(Targets(("cold",) * 500), 0)])
     assert next(decode(tiny_gem, [prompt], Sampling(max_tokens=3)))[0].startswith("Oslo")

@@ -1,14 +1,12 @@
 import json
+import os
 import shutil
-import socket
 import subprocess
 import sys
-import time
-import urllib.request
-from pathlib import Path
 
 import pytest
 
+from gem.checkpoints import SHIPPED
 from tests.support import ROOT, jsonl, rows
 
 SMALL_WIKI = """# Oslo
@@ -18,18 +16,6 @@ It hosted the Winter Olympics in 1952.
 Norway is a Nordic country in the north of Europe. It borders Sweden and Finland.
 It was ruled from [[Oslo]] by Haakon Magnusson.
 """
-
-
-def files(folder):
-    """All that must not differ between runs: run.json holds timings."""
-    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file() and p.name != "run.json"}
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 240
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_importing_the_pipeline_loads_no_heavy_library():
@@ -58,33 +44,12 @@ def test_the_default_run_then_a_repeat_and_a_top_up(luigi):
     assert "new or have grown: batch-003." in printed
 
 
-def test_a_killed_run_resumes_to_the_same_files_with_any_scheduler(luigi, tmp_path):
-    settings = ("--preset", "paper", "--count", 5, "--seed", 7)
-    whole = luigi.generate(*settings, "--out", "whole")
-    assert {claim["attack"] for claim in rows(whole / "claims.jsonl")} == {"gem"}
-
-    fresh = tmp_path / "fresh"
-    process = luigi.start("GenerateClaims", *settings, "--cache", fresh)
-    wait_for(lambda: any(fresh.glob("models/.*")) or any(fresh.glob("models/*")))
-    process.kill()
-    process.communicate()
-    assert list(tmp_path.glob("runs/*")) == []
-
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    state = ["--state-path", tmp_path / "state", "--address", "127.0.0.1", "--port", str(port)]
-    scheduler = subprocess.Popen([Path(sys.executable).parent / "luigid", *state], stderr=subprocess.DEVNULL)
-    try:
-        wait_for(lambda: socket.socket().connect_ex(("127.0.0.1", port)) == 0)
-        resumed = luigi.generate(*settings, "--cache", fresh, "--scheduler-url", f"http://127.0.0.1:{port}")
-        with urllib.request.urlopen(f"http://127.0.0.1:{port}/api/graph") as reply:
-            assert b"FilterShard" in reply.read()
-    finally:
-        scheduler.kill()
-    assert (resumed.name, files(resumed)) == (whole.name, files(whole))
-    assert list(fresh.rglob("*.partial")) == []
-    shutil.rmtree(fresh)
+def test_articles_restricts_wiki_a_for_every_attack(luigi, tmp_path):
+    titles = ["Victor Hugo", "Jules Verne", "Leo Tolstoy", "Vienna", "Edvard Grieg", "Michael Faraday", "Barcelona"]
+    (tmp_path / "titles.txt").write_text("\n".join(titles))
+    claims = rows(luigi.generate("--articles", "titles.txt", "--count", 12) / "claims.jsonl")
+    assert {claim["wiki_a"].replace("_", " ") for claim in claims} <= set(titles)
+    assert {claim["label_source"] for claim in claims} == {None, "model", "construction"}
 
 
 def test_a_small_wiki_is_paired_by_relaxed_rules_and_gives_what_it_can(luigi, tmp_path):
@@ -109,6 +74,8 @@ def test_a_small_wiki_is_paired_by_relaxed_rules_and_gives_what_it_can(luigi, tm
         (["--preset", "best"], "choose guided or paper"),
         (["--attacks", "gems"], "--attacks gems"),
         (["--model", "nowhere"], "not a GEM checkpoint"),
+        (["--model", "corrupt"], "weights.safetensors: not a whole safetensors file"),
+        (["--articles", "broken.jsonl"], "broken.jsonl, line 2: no one article"),
         (["--model", "offline"], "cannot be fetched"),
         (["--out", "empty.jsonl"], "empty.jsonl"),
     ],
@@ -117,6 +84,8 @@ def test_each_mistake_gets_one_clear_message(luigi, tmp_path, arguments, message
     page = jsonl({"title": "A", "text": "A is a letter."})
     for name, text in {"empty.jsonl": "", "broken.jsonl": page + "{", "unlinked.jsonl": page}.items():
         (tmp_path / name).write_text(text)
+    shutil.copytree(SHIPPED, tmp_path / "corrupt")
+    os.truncate(tmp_path / "corrupt" / "weights.safetensors", 5000)
     (tmp_path / "offline").mkdir()
     (tmp_path / "offline" / "weights.safetensors").touch()
     (tmp_path / "offline" / "gem.json").write_text(json.dumps({"format_version": 1, "base": "no/model", "rank": 1}))

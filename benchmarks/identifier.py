@@ -1,0 +1,35 @@
+"""The persona identifier beside untrained TF-IDF, on PersonaChat's dialogues of held-out personas."""
+
+import torch
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from benchmarks.common import options, percent
+from dialogue.dialogues import dialogue_files, read_dialogues
+from dialogue.identifier import Candidates, ranks, train_identifier
+from dialogue.meaning import Meanings
+from dialogue.personas import gather_personas, split_personas
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0])
+    arguments, meanings = parser.parse_args(), Meanings()
+    personas = gather_personas(read_dialogues(dialogue_files([arguments.data / "persona"])).sides)
+    every, words = Candidates(personas, meanings), TfidfVectorizer(stop_words="english", sublinear_tf=True)
+    described = words.fit_transform([" ".join(persona.sentences) for persona in personas])
+    for seed in arguments.seeds:
+        split = split_personas(personas, seed)
+        real = [(p, side.said) for p in split.held_out for side in p.sides if side.file.startswith("personachat")]
+        said, right = [texts for _, texts in real], [personas.index(persona) for persona, _ in real]
+        scores = {
+            "identifier": train_identifier(Candidates(split.training, meanings), seed).beliefs(every, said),
+            "TF-IDF": torch.tensor((words.transform(map(" ".join, said)) @ described.T).toarray()),
+        }
+        for name, table in scores.items():
+            print(
+                f"seed {seed}, {name}: first among {len(personas)} for {percent(ranks(table, right).count(1), len(real))}"
+            )
+
+
+if __name__ == "__main__":
+    main()

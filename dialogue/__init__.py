@@ -1,0 +1,1 @@
+"""Black-box tests of chat models: probing for target replies, and persona authentication."""
