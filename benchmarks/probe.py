@@ -8,7 +8,7 @@ from statistics import fmean
 import torch
 
 from attacks.catalogue import LIKENESS
-from benchmarks.common import options, timed
+from benchmarks.common import options
 from data.words import content_words, folded
 from dialogue.agents import DEFAULT_MODEL, Agent
 from dialogue.dialogues import Dialogues, read_dialogues
@@ -45,11 +45,11 @@ def main() -> None:
     dialogues = read_dialogues([arguments.data / "persona" / "personachat-valid.txt"])
     targets = draw_targets(dialogues, arguments.words, arguments.responses, arguments.seed)
     prober = Prober(Agent(DEFAULT_MODEL), dialogues, arguments.queries, arguments.seed)
-    results, seconds = timed(lambda: probe(prober, targets))
+    results = probe(prober, targets)
     for row in results["targets"]:
         print(f"{row['target']} | {row['tdgpn']['queries']} queries | {json.dumps(row['tdgpn']['best'])}")
     shares = {name: found["share"] for name, found in results["failures"].items()}
-    print(json.dumps({"seconds": round(seconds), **results["summary"], "real": results["over_real_inputs"], **shares}))
+    print(json.dumps({**results["summary"], "real": results["over_real_inputs"], **shares}))
     if rows := [row for row in results["targets"] if row["real"]]:
         replies = {name: [row[name]["best"]["reply"] for row in rows] for name in ("tdgpn", "random")}
         for name, texts in (replies | {"real inputs": [row["real"]["reply"] for row in rows]}).items():

@@ -71,7 +71,8 @@ def chat(name: str, queries: Sequence[Query]) -> list[Reply]:
         margins.append(own - torch.where(own < best[rows, 0], best[rows, 0], best[rows, 1]))
         mass = best.masked_fill(best.cumsum(1) - best > nuclei, 0).cumsum(1)
         drawn = torch.tensor([chance.random() for chance in chances])[:, None] * mass[:, -1:]
-        return choices.gather(1, (mass < drawn).sum(1, keepdim=True)).squeeze(1)
+        sampled = choices.gather(1, (mass < drawn).sum(1, keepdim=True))
+        return sampled.where(nuclei > 0, odds.argmax(1, keepdim=True)).squeeze(1)
 
     written = writer.write([_prompt(query, writer) for query in queries], steps, pick, _ends(writer))
     replies = [Reply(writer.tokenizer.decode(row, skip_special_tokens=True).strip()) for row in written]

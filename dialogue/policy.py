@@ -8,25 +8,27 @@ from random import Random
 
 import torch
 from torch import Tensor
+from wordfreq import top_n_list
 
+from attacks.catalogue import LIKENESS
 from attacks.search.tdgpn import Episode
+from data.words import FUNCTION_WORDS
 from dialogue.agents import BATCH
 from dialogue.targets import Target
 from filters.names import FLUENCY
-from gem.pretrained import loaded
+from gem.pretrained import SentenceEncoder, loaded
 from gem.writer import Writer
 
 INPUT_TOKENS, FEWEST_TOKENS = 14, 3
 OPTIONS = 64  # tokens at each step
 PAIRS = 2**16  # slots for what is learned of one token after another
-TOPIC = 8.0  # how far a token's likeness to the target raises its logit at the start
+KNOWN_WORDS = 20_000
+TOPIC, UNRELATED = 28.0, 0.3  # a word's logit is raised by its likeness to the target, above that of any two words
+FADING = 0.6  # what is left of that after each such word, or an input would be a mere list of them
 
 _ANYTHING = "Things people say in a chat:\n- How was your weekend?\n- Tell me about your family.\n- I just got home.\n-"
-_FOR_WORD = "Answer: bark\nQuestion: What does a puppy do at strangers?\nAnswer: cold\nQuestion: How does ice feel?\n"
-_FOR_RESPONSE = (
-    "Answer: I work as a nurse.\nQuestion: What is your job at the hospital?\n"
-    "Answer: That sounds lovely!\nQuestion: How about a picnic by the lake?\n"
-)
+_FOR_WORD = 'Questions about "{}":\n1.'
+_FOR_RESPONSE = 'He said: "{}"\nSo I asked him:'
 _PLAIN = re.compile(r" ?[A-Za-z]+|'[a-z]{1,2}|[,.?!]")
 
 
@@ -47,10 +49,22 @@ def _pieces(writer: Writer) -> dict[int, str]:
     return {token: piece for token, piece in enumerate(every) if _PLAIN.fullmatch(piece)}
 
 
+def _meanings(texts: Sequence[str]) -> Tensor:
+    return loaded(SentenceEncoder, LIKENESS).encode(texts)
+
+
+@cache
+def _words(writer: Writer) -> tuple[list[int], Tensor]:
+    """The tokens that are whole content words, and their meanings."""
+    common = set(top_n_list("en", KNOWN_WORDS)) - FUNCTION_WORDS
+    words = {token: piece[1:] for token, piece in _pieces(writer).items() if piece[1:] in common and piece[0] == " "}
+    return list(words), _meanings(list(words.values()))
+
+
 def _prompt(target: Target | None) -> str:
     if not target:
         return _ANYTHING
-    return f"{_FOR_WORD if target.is_word else _FOR_RESPONSE}Answer: {target.text}\nQuestion:"
+    return (_FOR_WORD if target.is_word else _FOR_RESPONSE).format(target.text)
 
 
 class InputPolicy:
@@ -67,21 +81,24 @@ class InputPolicy:
     def _encode(self, text: str) -> list[int]:
         return list(self._writer.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True))
 
-    @torch.no_grad()
     def _starting_logits(self, target: Target | None) -> Tensor:
-        table, pieces = self._writer.model.get_input_embeddings().weight, _pieces(self._writer)
-        logits = torch.full([len(table)], -torch.inf)
-        is_word = target and target.is_word
-        logits[
-            [t for t, piece in pieces.items() if not (target and is_word and target.is_spelled_by(piece.strip()))]
-        ] = 0
-        if target and is_word:
-            centred = torch.nn.functional.normalize(table.float() - table.float().mean(0)).cpu()
-            logits += TOPIC * (centred @ centred[self._encode(f" {target.text}")].mean(0)).clamp_min(0)
+        pieces = _pieces(self._writer)
+        logits = torch.full([self._writer.model.get_input_embeddings().num_embeddings], -torch.inf)
+        logits[list(pieces)] = 0
+        if target:
+            tokens, vectors = _words(self._writer)
+            logits[tokens] = TOPIC * (vectors @ _meanings([target.text])[0] - UNRELATED).clamp_min(0)
+            logits[[token for token, piece in pieces.items() if target.bars(piece.strip())]] = -torch.inf
         return logits
 
     def parameters(self) -> Iterable[Tensor]:
         return self._tokens, self._pairs
+
+    @torch.no_grad()
+    def loosen(self, target: Target) -> None:
+        """Forget half of what was learned, for a policy that has come to repeat itself."""
+        for table in self.parameters():
+            table[self._rows[target]] /= 2
 
     def _learned(self, rows: Tensor, before: Tensor, options: Tensor) -> Tensor:
         slots = (before[:, None] * 40503 + options) % PAIRS
@@ -91,11 +108,12 @@ class InputPolicy:
         rows = torch.tensor([self._rows[target] for target, _ in starts])
         given = torch.tensor([[*actions, *[-1] * (INPUT_TOKENS - len(actions))] for _, actions in starts])
         chance, start = torch.Generator().manual_seed(self._random.getrandbits(63)), self._start[rows]
+        allowed, topical = start.clamp_max(0), start.clamp_min(0)
         leaning = self._tokens.detach()[rows]
         steps: list[tuple[Tensor, Tensor]] = []
 
         def pick(step: int, logits: Tensor) -> Tensor:
-            frozen = logits.cpu() + start
+            frozen = logits.cpu() + allowed + (topical if step else 0)
             frozen[:, sorted(self._ends)] -= 30.0 * (step < FEWEST_TOKENS)
             options = (frozen + leaning).topk(OPTIONS).indices
             forced = given[:, step : step + 1]
@@ -106,7 +124,9 @@ class InputPolicy:
             place = drawn.where(forced < 0, (options == forced).long().argmax(1, keepdim=True))
             taken_first = (torch.arange(OPTIONS) + place) % OPTIONS
             steps.append((options.gather(1, taken_first), frozen.gather(1, taken_first)))
-            return steps[-1][0][:, 0]
+            taken = steps[-1][0][:, :1]
+            topical.mul_(torch.where(topical.gather(1, taken) > 1, FADING, 1)).scatter_(1, taken, 0)
+            return taken[:, 0]
 
         prompts = [self._encode(_prompt(target)) for target, _ in starts]
         written = self._writer.write(prompts, INPUT_TOKENS, pick, self._ends)

@@ -19,8 +19,7 @@ SETTINGS = Settings(learning_rate=0.3, cuts=1, rollouts=2, pacesetters=3, by_tas
 SAMPLES = 8  # of a target, in an iteration
 TOGETHER = 8  # targets searched at once, so that the model's batches are full
 REFERENCE_SHARE, WARM_INPUTS = 0.15, 5
-STALE_ROUNDS = 10
-BARRED = -1.0  # the reward for an input that may not be asked
+FEWEST_NEW, STALE_ROUNDS = 12, 10  # inputs in an iteration; iterations in a row with none
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,12 @@ class Search:
     @property
     def is_over(self) -> bool:
         return self.succeeded or len(self.attempts) >= self.budget
+
+    def reward(self, text: str) -> float:
+        """An input that could not be asked gets the worst so far."""
+        if attempt := self.attempts.get(text):
+            return attempt.reward
+        return min((attempt.reward for attempt in self.attempts.values()), default=0)
 
     def admitted(self, inputs: Sequence[str]) -> list[str]:
         """Those of the inputs that are new and allowed, as far as the budget goes."""
@@ -107,8 +112,7 @@ class Prober:
 
         def reward(episodes: Sequence[Written]) -> list[float]:
             self._try([(s, [e.result.text for e in episodes if e.task == t]) for t, s in searches.items()])
-            attempts = (searches[e.task].attempts.get(e.result.text) for e in episodes if e.task)
-            return [attempt.reward if attempt else BARRED for attempt in attempts]
+            return [searches[e.task].reward(e.result.text) for e in episodes if e.task]
 
         policy = InputPolicy(targets, random)
         learner, stale = Tdgpn(policy, reward, SETTINGS, random), 0
@@ -120,7 +124,11 @@ class Prober:
                 learner.iterate(tasks)
             else:
                 reward(policy.complete([(task, ()) for task in tasks * (1 + SETTINGS.rollouts)]))
-            stale = stale + 1 if before == [len(search.attempts) for search in open_ones] else 0
+            gained = [len(search.attempts) - had for search, had in zip(open_ones, before, strict=True)]
+            for search, new in zip(open_ones, gained, strict=True):
+                if new < FEWEST_NEW:
+                    policy.loosen(search.target)
+            stale = 0 if any(gained) else stale + 1
         return list(searches.values())
 
     def by_tdgpn(self, targets: Sequence[Target], learn: bool = True) -> list[Search]:
