@@ -5,7 +5,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.common import options, percent
 from dialogue.dialogues import dialogue_files, read_dialogues
-from dialogue.identifier import Candidates, ranks, train_identifier
+from dialogue.identifier import ranks, train_identifier
+from dialogue.matching import Candidates
 from dialogue.meaning import Meanings
 from dialogue.personas import gather_personas, split_personas
 

@@ -12,8 +12,9 @@ from attacks.checkers.scoring import wilson
 from dialogue.agents import Agent
 from dialogue.dialogues import Dialogues
 from dialogue.failures import Exchange, measure_failures
-from dialogue.identifier import Candidates, Identifier, ranks, train_identifier
+from dialogue.identifier import Identifier, ranks, train_identifier
 from dialogue.interviews import CONDITIONS, FULL, KINDS, TURNS, Asking, Interview, at_random, cached_replies, conduct
+from dialogue.matching import Candidates
 from dialogue.meaning import Meanings
 from dialogue.personas import Persona, Split
 from dialogue.verifier import Observer, Verifier, train_verifier

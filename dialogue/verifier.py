@@ -10,8 +10,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
-from dialogue.identifier import Candidates, Identifier, seeded
+from dialogue.identifier import Identifier, seeded
 from dialogue.interviews import KINDS, QUESTIONS, TURNS, Interview
+from dialogue.matching import Candidates
 
 WIDTH, DROPOUT, LEARNING_RATE = 512, 0.1, 3e-4
 FIRST_EPSILON, LAST_EPSILON, EPSILON_DECAY = 0.5, 0.05, 2048

@@ -3,8 +3,9 @@ import torch
 
 from dialogue.authentication import lead, ranking_figures
 from dialogue.dialogues import SAMPLE, read_dialogues
-from dialogue.identifier import Candidates, ranks, train_identifier
+from dialogue.identifier import ranks, train_identifier
 from dialogue.interviews import KINDS, QUESTIONS, TURNS, Interview, at_random
+from dialogue.matching import Candidates
 from dialogue.meaning import Meanings
 from dialogue.personas import gather_personas, split_personas
 from dialogue.verifier import Observer, Verifier, average_into, epsilon, train_verifier
