@@ -95,7 +95,7 @@ def _transformers(rows: list[list[int]], device: torch.device) -> float:
     model = AutoModelForCausalLM.from_pretrained(hub.locate("gpt2"), use_safetensors=True, dtype=torch.float32)
     settings = {"do_sample": True, "top_k": SAMPLING.top_k, "temperature": SAMPLING.temperature, "pad_token_id": 0}
     settings |= {"min_new_tokens": NEW_TOKENS, "max_new_tokens": NEW_TOKENS}
-    generate, tokens = model.to(device).generate, torch.tensor(rows, device=device)  # type: ignore[arg-type]
+    generate, tokens = model.to(device).generate, torch.tensor(rows, device=device)
     generate(tokens[:1, :8], **settings)
     return _rate(len(rows), lambda: [generate(batch, **settings).cpu() for batch in tokens.split(32)], 1)
 

@@ -28,7 +28,7 @@ def main() -> None:
         }
         for name, table in scores.items():
             print(
-                f"seed {seed}, {name}: first among {len(personas)} for {percent(ranks(table, right).count(1), len(real))}"
+                f"seed {seed}, {name}: first of {len(personas)} for {percent(ranks(table, right).count(1), len(real))}"
             )
 
 

@@ -1,21 +1,26 @@
-"""Time and peak memory through the `luigi` command: small runs, a dump of the real size, and many claims."""
+"""Time and peak memory through the `luigi` command: small runs, a dump of the real size, many claims, other tasks."""
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from attacks.checkers.specs import PANEL
 from benchmarks.common import options, timed
 from benchmarks.synthetic import write_dump
-from data.files import read_jsonl
+from data.claims import LABELS
+from data.files import read_jsonl, write_jsonl
+from data.runs import Run
 from pipeline.corpus import BuildSearch, index_stage
 
-PARTS = ("small", "dump", "many")
+PARTS = ("small", "dump", "many", "others")
 _STAGE = (
     "import sys, pathlib, pipeline.corpus as stages, benchmarks.common as common; corpus, cache, name = sys.argv[1:];"
     "common.build(stages.index_stage(corpus, pathlib.Path(cache)).clone(getattr(stages, name)))"
@@ -43,9 +48,13 @@ def measure(name: str, *command: object) -> Cost:
     return cost
 
 
+def _task(name: str, task: str, work: Path, *arguments: object) -> Cost:
+    luigi = (Path(sys.executable).parent / "luigi", "--module", "pipeline")
+    return measure(name, *luigi, task, "--cache", work / "cache", *arguments)
+
+
 def _generate(name: str, work: Path, *arguments: object) -> Cost:
-    luigi = (Path(sys.executable).parent / "luigi", "--module", "pipeline", "GenerateClaims")
-    return measure(name, *luigi, "--cache", work / "cache", "--out", work / "runs", *arguments)
+    return _task(name, "GenerateClaims", work, "--out", work / "runs", *arguments)
 
 
 def _stage(name: str, corpus: Path, work: Path) -> Cost:
@@ -103,6 +112,39 @@ def many_claims(dump: Path, work: Path, counts: list[int]) -> None:
         print(f"    {count / cost.seconds:.2f} claims a second")
 
 
+def _votes(run: Run) -> Iterator[dict[str, object]]:
+    """Made up, for two annotators who agree."""
+    for number, row in enumerate(row for batch in run.batches for _, row in read_jsonl(batch)):
+        evidence = [[found["page"], found["line"]] for found in row["candidates"][:1]]
+        for annotator in "AB":
+            yield {
+                "claim_id": row["claim_id"],
+                "annotator": annotator,
+                "label": LABELS[number % 3],
+                "evidence": evidence,
+            }
+
+
+def other_tasks(dump: Path, work: Path, scratch: Path) -> None:
+    """On copies of the smallest and the largest run from the dump."""
+    runs = [run for run in map(Run, work.glob("runs/*")) if run.record.corpus.path == str(dump.absolute())]
+    runs.sort(key=lambda run: len(run.claims))
+    for original in (runs[0], runs[-1]):
+        run, size = Run(shutil.copytree(original.folder, scratch / original.folder.name)), len(original.claims)
+        write_jsonl(labels := scratch / f"{size}.jsonl", _votes(run))
+        _task(f"CollectLabels, {size:,} claims", "CollectLabels", work, "--run-dir", run.folder, "--labels", labels)
+        _task(f"BuildSubmission, {size:,} claims", "BuildSubmission", work, "--run-dir", run.folder)
+        submission = run.folder / "submission.jsonl"
+        flags = ("--claims", submission, "--checker", PANEL[1], "--out", scratch / "scores")
+        _task(f"ScoreClaims, {len(list(read_jsonl(submission)))} claims", "ScoreClaims", work, *flags)
+    for name, corpus in {"the sample": "", "the dump": dump}.items():
+        _task(
+            f"TrainModel for 6 s on {name}", "TrainModel", work, "--corpus", corpus, "--minutes", 0.1, "--out", scratch
+        )
+    example = (Path(__file__).parent.parent / "docs" / "model.md").read_text(encoding="utf-8").split("```python")[1]
+    measure("the library call of docs/model.md", sys.executable, "-c", example.split("```")[0])
+
+
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
@@ -120,6 +162,8 @@ def main() -> None:
             whole_dump(arguments.data, dump, work)
         if "many" in arguments.parts:
             many_claims(dump, work, arguments.counts)
+        if "others" in arguments.parts:
+            other_tasks(dump, work, Path(temporary))
 
 
 if __name__ == "__main__":

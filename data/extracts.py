@@ -17,9 +17,7 @@ _DOC_END = re.compile(r"</doc>\s*$", re.I)
 
 def _extracted(title: str, text: str) -> RawPage:
     """Most versions of WikiExtractor repeat the title as the first line."""
-    first, _, rest = text.lstrip().partition("\n")
-    title = html.unescape(title)
-    return RawPage.of(title, Layout.PROSE, rest if html.unescape(first).strip() == title else text)
+    return RawPage.of(html.unescape(title), Layout.PROSE, text.removeprefix(f"{title}\n"))
 
 
 def read_json_pages(stream: IO[str], name: str) -> Iterator[RawPage]:
@@ -49,7 +47,8 @@ def read_doc_pages(stream: IO[str], name: str) -> Iterator[RawPage]:
             raise UserError(f"{opened}: this page is larger than {MAX_LINE_BYTES >> 20} MB.")
         lines.append(text := _DOC_END.sub("", line))
         if text != line:
-            yield _extracted(title, "".join(lines))
+            first, _, rest = (whole := "".join(lines).lstrip()).partition("\n")
+            yield _extracted(title, rest if html.unescape(first).strip() == html.unescape(title) else whole)
             opened = ""
     if opened:
         raise UserError(f"{opened}: this page has no </doc>. If the file is cut short, extract it again.")

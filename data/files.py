@@ -4,6 +4,7 @@ import functools
 import io
 import json
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
@@ -73,9 +74,10 @@ def read_objects(stream: IO[str], name: str) -> Iterator[tuple[str, dict[str, An
     for place, line in read_lines(stream, name):
         try:
             record = msgspec.json.decode(line)  # three times as quick as `json`, which a dump's millions of lines need
-        except (msgspec.DecodeError, RecursionError) as error:
-            parse_json(line, place)  # it explains most faults better
-            raise UserError(f"{place}: not valid JSON ({error}).") from None
+        except (msgspec.DecodeError, RecursionError):
+            record = parse_json(line, place)  # it explains faults better, and allows the NaN that pandas writes
+            if re.search("[\ud800-\udfff]", json.dumps(record, ensure_ascii=False)):
+                raise UserError(f"{place}: the text holds half of a surrogate pair, which is no character.") from None
         if not isinstance(record, dict):
             raise UserError(f"{place}: expected one JSON object on each line.")
         yield place, record

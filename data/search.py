@@ -30,24 +30,31 @@ def stems(text: str) -> list[str]:
     return _analyser().analyze(text)
 
 
-def build_search(corpus: Corpus, folder: Path) -> None:
+def _write(corpus: Corpus, folder: Path) -> None:
     builder = tantivy.SchemaBuilder()
     builder.add_unsigned_field("number", stored=True)
     builder.add_text_field("text", tokenizer_name=_ANALYSER, index_option="freq")
+    index = tantivy.Index(builder.build(), str(folder))
+    index.register_tokenizer(_ANALYSER, _analyser())
+    writer = index.writer(_WRITER_BYTES, num_threads=1)
+    pages = tqdm(corpus.raw_pages(), "Search index", len(corpus), unit=" pages", leave=False, delay=1)
+    for number, page in enumerate(pages):
+        document = tantivy.Document()
+        document.add_unsigned("number", number)
+        # The title counts twice: it says more of a page than any of its sentences does.
+        document.add_text("text", f"{page_title(page.id)} " * 2 + page.bare_text())
+        writer.add_document(document)
+    writer.commit()
+    writer.wait_merging_threads()
+
+
+def build_search(corpus: Corpus, folder: Path) -> None:
     with publishing(folder) as partial:
         partial.mkdir()
-        index = tantivy.Index(builder.build(), str(partial))
-        index.register_tokenizer(_ANALYSER, _analyser())
-        writer = index.writer(_WRITER_BYTES, num_threads=1)
-        pages = tqdm(corpus.raw_pages(), "Search index", len(corpus), unit=" pages", leave=False, delay=1)
-        for number, page in enumerate(pages):
-            document = tantivy.Document()
-            document.add_unsigned("number", number)
-            # The title counts twice: it says more of a page than any of its sentences does.
-            document.add_text("text", f"{page_title(page.id)} " * 2 + page.bare_text())
-            writer.add_document(document)
-        writer.commit()
-        writer.wait_merging_threads()
+        try:
+            _write(corpus, partial)
+        except ValueError as error:  # tantivy's word for any fault of the disk
+            raise OSError(f"cannot be written, perhaps as the disk is full ({error})") from None
 
 
 class Search:

@@ -75,7 +75,7 @@ def chat(name: str, queries: Sequence[Query]) -> list[Reply]:
         return sampled.where(nuclei > 0, odds.argmax(1, keepdim=True)).squeeze(1)
 
     written = writer.write([_prompt(query, writer) for query in queries], steps, pick, _ends(writer))
-    replies = [Reply(writer.tokenizer.decode(row, skip_special_tokens=True).strip()) for row in written]
+    replies = [Reply(writer.text(row)) for row in written]
     for (row, word), by_step in zip(watched, torch.stack(margins, 1).tolist(), strict=True):
         replies[row].margins[word] = round(max(by_step[: len(written[row])]), 6)
     return replies

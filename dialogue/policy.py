@@ -136,9 +136,7 @@ class InputPolicy:
                 target,
                 tuple(actions),
                 tuple(range(len(actions))),
-                Input(
-                    self._writer.tokenizer.decode(actions).strip(), *(t[row, : len(actions)] for t in (options, logits))
-                ),
+                Input(self._writer.text(actions), *(t[row, : len(actions)] for t in (options, logits))),
             )
             for row, ((target, _), actions) in enumerate(zip(starts, written, strict=True))
         ]

@@ -42,7 +42,7 @@ def average_into(target: nn.Module, network: nn.Module, iterations: int) -> None
 
 
 class Observer:
-    """What the verifier knows: what it has asked, how sure the identifier is, and what the likely personas are about."""
+    """What the verifier knows: what it asked, how sure the identifier is, and the likely personas' topics."""
 
     def __init__(self, identifier: Identifier, candidates: Candidates) -> None:
         self._identifier, self.candidates = identifier, candidates
@@ -74,7 +74,7 @@ def _simulate(
     """A round of interviews on cached replies. A question's reward is the belief that it adds to the right persona."""
     who = [random.randrange(len(replies)) for _ in range(TOGETHER)]
     interviews = [Interview(observer.candidates.personas[place], str(random.random())) for place in who]
-    (states, beliefs), transitions = observer.observe(interviews), []
+    (states, beliefs), transitions = observer.observe(interviews), list[tuple[Tensor, ...]]()
     for turn in range(TURNS):
         kinds = (network(states) / TEMPERATURE).softmax(1).multinomial(1).squeeze(1)
         kinds = kinds.where(

@@ -59,7 +59,7 @@ class Pretrained:
     def run(
         self, texts: Sequence[str | tuple[str, str]], read: Callable[[Any, Any], Tensor], part: Any = None
     ) -> Tensor:
-        """One row for each text or pair of texts: what `read` takes from the input and the model's, or `part`'s, output."""
+        """For each text or pair of texts, what `read` takes from the model's (or `part`'s) output and its input."""
         if not texts:
             return torch.empty(0)
         encoded = self.tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS)

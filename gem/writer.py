@@ -50,6 +50,9 @@ class Writer(LanguageModel):
         self._shares &= not getattr(self.model, "_is_stateful", False)
         self._last: tuple[list[list[int]], _Read] | None = None
 
+    def text(self, tokens: list[int]) -> str:
+        return str(self.tokenizer.decode(tokens, skip_special_tokens=True)).strip()
+
     def _already_read(self, prompts: list[list[int]]) -> _Read:
         last, self._last = self._last, None
         if last and len(last[0]) == len(prompts):

@@ -9,13 +9,14 @@ from filelock import FileLock
 
 from annotation.pages import render
 from attacks.checkers.function import source_file
+from data.errors import UserError
 from data.files import discard_partials, read_json, write_json, write_text
 from data.fingerprints import fingerprint, key
 from data.tables import read_list
 from dialogue import dialogues, targets
 from dialogue.agents import DEFAULT_MODEL, FUNCTION, Agent
 from dialogue.dialogues import Dialogues
-from dialogue.personas import Persona, gather_personas, split_personas
+from dialogue.personas import MOST_SENTENCES, Persona, gather_personas, split_personas
 from pipeline.base import Command, Number, Paths, cache_parameter, paths
 from pipeline.chat_summaries import summarise_authentication, summarise_probe
 from pipeline.model import pretrained_key
@@ -29,7 +30,7 @@ Results = dict[str, Any]
 class _ChatTask(Command):
     model = luigi.Parameter(
         default=DEFAULT_MODEL,
-        description=f"A Hugging Face chat or causal model, or python:FILE_OR_MODULE:FUNCTION (default: {DEFAULT_MODEL}).",
+        description=f"A Hugging Face chat or causal model, or python:MODULE:FUNCTION (default: {DEFAULT_MODEL}).",
     )
     dialogues = Paths(default="", description="Files or folders of dialogues, comma-separated (default: the sample).")
     seed = Number(default="0", description="Another seed gives another search or split (default: 0).")
@@ -48,7 +49,8 @@ class _ChatTask(Command):
         self, name: str, settings: dict[str, Any], work: Callable[[Agent, Dialogues, int], Results]
     ) -> tuple[Results, Path]:
         """Those of `work(agent, dialogues, seed)`, or the ones that a finished run of the same settings wrote."""
-        files, settings = self._files(), {"model": self.model, "seed": self.whole("seed", 0, 2**32 - 1)} | settings
+        files, seed = self._files(), self.whole("seed", 0, 2**32 - 1)
+        settings = {"model": self.model, "seed": seed} | settings
         data = dialogues.read_dialogues(files)
         content = fingerprint({f"{n} {path.name}": path for n, path in enumerate(files)}, self.cache_folder)
         folder = Path(self.out).expanduser() / f"{name}-{key(DIALOGUE_VERSION, self._model_key(), content, settings)}"
@@ -59,7 +61,7 @@ class _ChatTask(Command):
                 discard_partials(written)
             if not path.exists():
                 seat.take_share()
-                found = work(Agent(self.model, folder / "replies.jsonl"), data, settings["seed"])
+                found = work(Agent(self.model, folder / "replies.jsonl"), data, seed)
                 write_json(
                     path, found | {"settings": settings, "dropped_turns": data.dropped, "turns": len(data.turns)}
                 )
@@ -103,6 +105,8 @@ class AuthenticatePersona(_ChatTask):
 
     def steps(self) -> None:
         listed = read_list(Path(self.persona).expanduser(), ("sentence", "persona")) if self.persona else []
+        if len(listed) > MOST_SENTENCES:
+            raise UserError(f"{listed[MOST_SENTENCES][0]}: a persona may have at most {MOST_SENTENCES} sentences.")
         own, count = tuple(text for _, text in listed), self.whole("conversations", 1, 10_000)
 
         def work(agent: Agent, data: Dialogues, seed: int) -> Results:

@@ -50,6 +50,7 @@ def summarise_authentication(results: dict[str, Any], folder: Path) -> Iterator[
         for turns, found in by_turns.items():
             yield (
                 f"  live, persona {condition}, {turns} turns: learned {found['learned']['recall']['1']:.0%}, "
-                f"random {found['random']['recall']['1']:.0%}, lead {found['lead']:+.0%} {_span(found['interval'], '+')}"
+                f"random {found['random']['recall']['1']:.0%}, "
+                f"lead {found['lead']:+.0%} {_span(found['interval'], '+')}"
             )
     yield from _ending(results, folder)

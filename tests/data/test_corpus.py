@@ -175,7 +175,7 @@ def test_a_repeated_title_is_counted(wiki):
         ("a.jsonl", b"[1]", "line 1: expected one JSON object"),
         ("a.jsonl", b'{"a":' * 100_000, "line 1: the JSON is nested too deeply"),
         ("a.jsonl", b'{"title": "caf\xe9", "text": ""}', "line 1: not UTF-8"),
-        ("a.jsonl", b'{"title": "A", "text": "\\ud800"}', "line 1: not valid JSON"),
+        ("a.jsonl", b'{"title": "A", "text": "\\ud800"}', "line 1: .* surrogate"),
         ("wiki_00", DOCS.encode()[:-10], "line 8: this page has no </doc>"),
         ("wiki_00", DOCS.encode().replace(b"</doc>", b"", 1), "line 1: this page has no </doc>"),
         ("wiki_00", DOCS.encode() + b"Stray text", "line 14: expected a line that opens a page"),

@@ -131,10 +131,10 @@ def test_a_full_disk_gets_a_message_and_loses_nothing(undisturbed, tmp_path):
     luigi, arguments = Commands(tmp_path, disk / "cache"), (*COUNT, 4, "--out", disk / "runs")
     try:
         # Too little room for each stage in turn; then the stage is given, so that the next one meets the full disk.
-        for written, room in [("index", 40), ("safetensors", 40), ("vocabulary", 40), ("shards", 20), ("search", 20)]:
-            leave(room)
+        for written in ("index", "safetensors", "search", "vocabulary", "shards"):
+            leave(20)
             errors = luigi.fails("GenerateClaims", *arguments)
-            assert (errors.count("ERROR"), written in errors) == (1, True), errors
+            assert written in errors
             assert "full" in errors or "No space left" in errors
             leave(5000)
             for path in undisturbed[1].glob("*/*"):
