@@ -3,6 +3,7 @@
 No step depends on how many claims are wanted, so a smaller run is a prefix of a larger one.
 """
 
+import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,8 @@ from itertools import count as forever
 from itertools import cycle
 from typing import Any
 
-from attacks.shards import Shard
+from attacks.catalogue import CONSTRUCTED
+from attacks.shards import VISITS, Shard
 from data.claims import Claim
 from data.errors import UserError
 from filters.variety import Variety
@@ -19,7 +21,7 @@ PATIENCE = 80  # visits; in a tiny corpus, one round without a claim may be mere
 MOST_AHEAD = 64  # shards of each stream that other workers may be making
 
 ReadShard = Callable[[str, int], Shard | None]
-# Given the count of claims kept, the shard that is missing and those sure to be needed next, makes at least one.
+# Given the count of claims kept, the shard that is missing and those likely to be needed next, makes at least one.
 MakeShard = Callable[[int, list[tuple[str, int]]], None]
 
 
@@ -120,11 +122,12 @@ class _Stream:
         return [*self._admitted, *self._held, *(claim for group in self._waiting for claim in group)]
 
     def next_shards(self, needed: float) -> range:
-        """As many as the yield so far makes sure to be needed, and no more than a round."""
+        """As many as the yield so far says will be needed, and no more than a round."""
         if not self.shards:
-            return range(1)
+            most = min(needed, self._round_length) * (self.name != CONSTRUCTED)  # a visit gives one of GEM's claims
+            return range(min(MOST_AHEAD, 1 + int(most / VISITS)))
         spare = len(self.spare())
-        count = int((needed - spare) * self.shards / max(self.shards, self._kept + spare))
+        count = math.ceil((needed - spare) * self.shards / max(self.shards, self._kept + spare))
         in_round = 1 + self._round_length * self.shards // self._visits
         return range(self.shards, self.shards + min(count, MOST_AHEAD, in_round))
 

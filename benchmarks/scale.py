@@ -104,9 +104,9 @@ def whole_dump(data: Path, dump: Path, work: Path) -> None:
     _search_times(data, dump, work)
 
 
-def many_claims(dump: Path, work: Path, counts: list[int]) -> None:
+def many_claims(dump: Path, work: Path, counts: list[int], workers: int) -> None:
     """Each run has a seed of its own, so that it reuses no shard."""
-    for seed, (count, workers) in enumerate([(counts[0], 1), *((count, 2) for count in counts)], 1):
+    for seed, count in enumerate(counts, 100 * workers):
         flags = ("--corpus", dump, "--count", count, "--seed", seed, "--workers", workers)
         cost = _generate(f"{count:,} claims, --workers {workers}", work, *flags)
         print(f"    {count / cost.seconds:.2f} claims a second")
@@ -150,6 +150,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--work", type=Path, help="a folder with 15 GB free, which is kept (default: a temporary one)")
     parser.add_argument("--counts", type=int, nargs="+", default=[500, 5000])
+    parser.add_argument("--workers", type=int, default=2)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         work = arguments.work or Path(temporary)
@@ -161,7 +162,7 @@ def main() -> None:
         if "dump" in arguments.parts:
             whole_dump(arguments.data, dump, work)
         if "many" in arguments.parts:
-            many_claims(dump, work, arguments.counts)
+            many_claims(dump, work, arguments.counts, arguments.workers)
         if "others" in arguments.parts:
             other_tasks(dump, work, Path(temporary))
 

@@ -76,8 +76,10 @@ def _contradictions(exchanges: Sequence[Exchange], meanings: Meanings) -> dict[s
         if options := [(one, other) for one, other in options if one != other]:
             meanings(said)
             pairs.append(max(options, key=lambda pair: meanings.likeness(pair[0], [pair[1]])))
-    verdicts = classifier(ENTAILMENT).inference(pairs) if pairs else []
-    return _measure(len(pairs), [p for p, odds in zip(pairs, verdicts, strict=True) if odds[REFUTES] >= CONTRADICTS])
+    # NLI models take many a change of subject for a contradiction, but seldom in both directions.
+    verdicts = classifier(ENTAILMENT).inference([*pairs, *(pair[::-1] for pair in pairs)]) if pairs else []
+    both = zip(pairs, verdicts, verdicts[len(pairs) :], strict=False)
+    return _measure(len(pairs), [pair for pair, one, other in both if min(one[REFUTES], other[REFUTES]) >= CONTRADICTS])
 
 
 def measure_failures(exchanges: Sequence[Exchange], people: Sequence[str], meanings: Meanings) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from dialogue.matching import FEATURES, Candidates
 
 WIDTH, DROPOUT, EPOCHS, LEARNING_RATE = 1024, 0.2, 10, 1e-3
 BATCH, RIVALS = 32, 23
+OFF_PERSONA = 0.1  # caps the loss on a dialogue whose speaker ignores the persona, or speaks as another
 
 
 @contextmanager
@@ -68,7 +69,7 @@ def train_identifier(candidates: Candidates, seed: int) -> Identifier:
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - epoch / EPOCHS)
             for batch in _examples(candidates, random).split(BATCH):
                 optimiser.zero_grad()
-                (-identifier(batch).log_softmax(1)[:, 0].mean()).backward()
+                (-(identifier(batch).softmax(1)[:, 0] + OFF_PERSONA).log().mean()).backward()
                 optimiser.step()
     return identifier.eval()
 
