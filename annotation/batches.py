@@ -7,13 +7,13 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from tqdm import tqdm
 
-from annotation import label_studio, spreadsheet
-from annotation.pages import guidelines, render
+from annotation.tools import label_studio, spreadsheet
+from annotation.tools.pages import guidelines, render
 from data.claims import Claim
-from data.corpus import Corpus
-from data.files import write_json, write_jsonl, write_text
-from data.fingerprints import key
-from data.retrieval import Found, Retriever
+from data.files.fingerprints import key
+from data.files.io import write_json, write_jsonl, write_text
+from data.index.corpus import Corpus
+from data.index.retrieval import Found, Retriever
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def _review_page(name: str, rows: Sequence[BatchRow], corpus: Corpus) -> str:
         ],
         "articles": [[a.id, a.title, [[s.line, s.text] for s in a.sentences]] for a in articles],
     }
-    return render("annotation", "review.html", batch=batch, guidelines=MarkdownIt().render(guidelines()))
+    return render("annotation.tools", "review.html", batch=batch, guidelines=MarkdownIt().render(guidelines()))
 
 
 def write_batch(folder: Path, name: str, rows: Sequence[BatchRow], corpus: Corpus) -> None:

@@ -14,9 +14,9 @@ from annotation.received import RECEIVED, Receipt, receive, remember_joined, sto
 from annotation.settling import Settled, settle
 from annotation.tally import Tally, tally
 from data.claims import Claim, read_claims
-from data.files import publishing, write_json, write_jsonl
-from data.fingerprints import key
-from data.retrieval import Retriever
+from data.files.fingerprints import key
+from data.files.io import publishing, write_json, write_jsonl
+from data.index.retrieval import Retriever
 from data.runs import Run
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from annotation.votes import COMPANIONS, Vote, read_votes
 from data.errors import UserError
-from data.files import is_hidden, publishing, read_json, write_json
+from data.files.io import is_hidden, publishing, read_json, write_json
+from data.files.tables import read_bytes
 from data.runs import Run
-from data.tables import read_bytes
 
 RECEIVED = "received"
 _JOINED = "runs.json"

@@ -7,7 +7,7 @@ from typing import Any
 
 from annotation.votes import Vote
 from data.claims import REFUTES, SUPPORTS, Claim
-from data.corpus import Corpus
+from data.index.corpus import Corpus
 
 JOINT, AGREEMENT, MAJORITY, SINGLE = WAYS = ("joint_decision", "agreement", "majority", "single_vote")
 

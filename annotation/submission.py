@@ -8,10 +8,10 @@ from typing import Any
 
 from annotation.settling import WAYS, Settled
 from data.claims import LABELS, REFUTES, SUPPORTS, Claim
-from data.corpus import Corpus
 from data.errors import UserError
-from data.files import write_jsonl
-from data.labelled import raise_problems, read_labelled
+from data.files.io import write_jsonl
+from data.files.labelled import raise_problems, read_labelled
+from data.index.corpus import Corpus
 from data.labels import Unreadable, check_evidence
 from data.runs import Run
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from annotation.votes import Vote
 from data.claims import REFUTES, SUPPORTS
-from data.corpus import Corpus
+from data.index.corpus import Corpus
 from data.labels import Unreadable, check_evidence
 
 

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from annotation import label_studio, spreadsheet
+from annotation.tools import label_studio, spreadsheet
 from data.claims import Evidence, claim_id
 from data.errors import UserError
-from data.files import is_hidden
+from data.files.io import is_hidden
+from data.files.tables import MAX_FILE_BYTES, Row, read_rows
 from data.labels import Unreadable, read_evidence, read_label
-from data.tables import MAX_FILE_BYTES, Row, read_rows
 
 # These lie beside batches and hold no labels.
 COMPANIONS = (".html", ".md", ".xml")

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from attacks.constructed.wordings import WORDINGS
+from attacks.constructed.templates import TEMPLATES
 from data.errors import UserError
 from filters.names import ENTAILMENT, FLUENCY, TOXICITY
 
 GUIDED, PAPER = PRESETS = ("guided", "paper")
 GEM, GEM_SUPPORT, CONSTRUCTED = "gem", "gem-support", "constructed"
-ATTACKS = (GEM, GEM_SUPPORT, *WORDINGS)
-# Each stream's turns in a round of the rota. `gem` is nearly never true, so `gem-support` makes up a third of GEM's.
+ATTACKS = (GEM, GEM_SUPPORT, *TEMPLATES)
+# Each stream's turns in one round.
 TURNS = {GEM: 4, GEM_SUPPORT: 2, CONSTRUCTED: 3}
 
 TDGPN, BEST_OF_N = METHODS = ("tdgpn", "best-of-n")
@@ -21,7 +21,7 @@ JUDGES = ("facebook/bart-large-mnli", ENTAILMENT, "cross-encoder/nli-deberta-v3-
 
 def choose_attacks(listed: str, preset: str) -> list[str]:
     """The attacks that `--attacks` names, in a fixed order."""
-    groups = {"all": [GEM]} if preset == PAPER else {"all": list(ATTACKS), CONSTRUCTED: list(WORDINGS)}
+    groups = {"all": [GEM]} if preset == PAPER else {"all": list(ATTACKS), CONSTRUCTED: list(TEMPLATES)}
     names = {name.strip().lower() for name in listed.split(",")} - {""}
     if unknown := sorted(names - {*groups, *groups["all"]}) or ([] if names else [listed]):
         raise UserError(f"--attacks {unknown[0]}: the {preset} preset has {', '.join([*groups['all'], *groups])}.")
@@ -31,11 +31,11 @@ def choose_attacks(listed: str, preset: str) -> list[str]:
 
 def streams(attacks: Sequence[str]) -> dict[str, list[str]]:
     """Each of GEM's attacks has shards of its own. The constructed ones share theirs, and with them the facts."""
-    kinds = [attack for attack in attacks if attack in WORDINGS]
-    return {attack: [attack] for attack in attacks if attack not in WORDINGS} | ({CONSTRUCTED: kinds} if kinds else {})
+    kinds = [attack for attack in attacks if attack in TEMPLATES]
+    return {attack: [attack] for attack in attacks if attack not in TEMPLATES} | ({CONSTRUCTED: kinds} if kinds else {})
 
 
-def rota(attacks: Sequence[str]) -> list[str]:
+def round_robin(attacks: Sequence[str]) -> list[str]:
     """One round of turns, each stream's spread evenly through it."""
     names = list(streams(attacks))
     turns = [(turn / TURNS[name], place, name) for place, name in enumerate(names) for turn in range(TURNS[name])]

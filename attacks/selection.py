@@ -134,7 +134,7 @@ class _Stream:
 
 def select(
     read: ReadShard,
-    rota: Sequence[str],
+    round_robin: Sequence[str],
     count: int,
     rounds: Mapping[str, int],
     variety: Variety,
@@ -156,9 +156,9 @@ def select(
         return shard
 
     run = _Run(obtain, variety)
-    selection, streams = run.selection, {name: _Stream(name, rounds[name], run) for name in rota}
-    for name in cycle(rota):
-        live = [turn for turn in rota if not streams[turn].dry]
+    selection, streams = run.selection, {name: _Stream(name, rounds[name], run) for name in round_robin}
+    for name in cycle(round_robin):
+        live = [turn for turn in round_robin if not streams[turn].dry]
         if len(selection.kept) == count or not live:
             break
         selection.kept += filter(None, [next(streams[name].claims, None)])

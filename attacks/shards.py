@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from data.claims import Claim
-from data.files import read_json, write_json
+from data.files.io import read_json, write_json
 
 VISITS = 40
 

@@ -6,17 +6,17 @@ from random import Random
 
 from benchmarks.common import build, is_held_out
 from data.articles import Article
-from data.corpus import Corpus
-from gem import hub
+from data.index.corpus import Corpus
+from gem.bases import from_gpt2
 from gem.checkpoints import DESCRIPTION, SHIPPED
-from gem.device import best_device
-from gem.gpt2 import from_gpt2
-from gem.recipes import RECIPES
+from gem.runtime import hub
+from gem.runtime.device import best_device
 from gem.samples import paper_sample, sentence_samples
 from gem.scoring import evaluate, without_targets
-from gem.training import train
+from gem.training.recipes import RECIPES
+from gem.training.trainer import train
 from gem.weights import load_gem
-from pipeline.corpus import index_stage
+from pipeline.stages.corpus import index_stage
 
 SENTENCE_ARTICLES, PAPER_ARTICLES = 500, 150
 TUNING_MINUTES = 3

@@ -18,22 +18,22 @@ from attacks.checkers.specs import PANEL, nli_models
 from attacks.constructed.claims import NEAR, triple
 from attacks.constructed.quantities import Pool, gather, year
 from attacks.constructed.shards import screen
-from attacks.constructed.wordings import IS, WORDINGS, Wording
-from attacks.generation import Generation
-from attacks.pairs import pair_sequence
+from attacks.constructed.templates import IS, TEMPLATES, Template
+from attacks.generated.generation import Generation
+from attacks.generated.pairs import pair_sequence
+from attacks.search.budget import QueryBudget
 from attacks.search.constructed import best_triples, search_constructed
 from attacks.search.generated import GemSearch
-from attacks.search.ledger import Ledger
 from benchmarks.common import build, is_held_out, options, percent, read_rated, write_sheet
 from data.claims import NOT_ENOUGH_INFO, Claim, Reference
-from data.files import read_jsonl
-from data.fingerprints import key
-from data.retrieval import Retriever
-from data.vocabulary import Vocabulary
+from data.files.fingerprints import key
+from data.files.io import read_jsonl
+from data.index.retrieval import Retriever
+from data.index.vocabulary import Vocabulary
 from filters.variety import facts_used
-from pipeline.corpus import BuildSearch, BuildVocabulary, IndexCorpus, SurveyLinks, index_stage
-from pipeline.model import model_stage
-from pipeline.selection import SelectClaims
+from pipeline.stages.corpus import BuildSearch, BuildVocabulary, IndexCorpus, SurveyLinks, index_stage
+from pipeline.stages.model import model_stage
+from pipeline.stages.selection import SelectClaims
 
 MODELS = nli_models(PANEL)
 SEED = 11  # the wordings were tried out with seed 0
@@ -91,11 +91,11 @@ class Benchmark:
         if (model, retrieves) not in self._ledgers:
             path = Path(self.index.cache) / "benchmarks" / f"{key(self.index.corpus_key, model, retrieves)}.jsonl"
             path.parent.mkdir(exist_ok=True)
-            self._ledgers[model, retrieves] = Ledger(ask, 10**9, path, quiet=True)
+            self._ledgers[model, retrieves] = QueryBudget(ask, 10**9, path, quiet=True)
         return [found[0] for found in self._ledgers[model, retrieves].query(claims) if found]
 
     @cached_property
-    def _ledgers(self) -> dict[tuple[str, bool], Ledger]:
+    def _ledgers(self) -> dict[tuple[str, bool], QueryBudget]:
         return {}
 
     def mislabelled(self, claims: Sequence[Claim], models: Sequence[str] = MODELS, retrieves: bool = False) -> str:
@@ -111,12 +111,12 @@ class Benchmark:
         def passing(triples: list[list[Claim]]) -> list[list[Claim]]:
             return screen(triples, self.retriever.corpus, self.vocabulary)[0]
 
-        ledger = Ledger(
+        ledger = QueryBudget(
             lambda claims: list(zip(*(self.answers(m, claims, retrieves) for m in models), strict=True)),
             QUERIES_FOR_A_CLAIM * count,
         )
         scores = search_constructed(
-            self.pool, list(WORDINGS), passing, ledger, ledger.budget, method == TDGPN, Random(SEED)
+            self.pool, list(TEMPLATES), passing, ledger, ledger.budget, method == TDGPN, Random(SEED)
         )
         return [claim for found in best_triples(scores, count // 3) for claim in found]
 
@@ -129,7 +129,7 @@ class Benchmark:
 
     def construction(self) -> None:
         settings = {"model": "", "model_key": "", "preset": GUIDED, "seed": SEED, "count": 2000}
-        build(stage := self.index.clone(SelectClaims, attacks=",".join(WORDINGS), **settings))
+        build(stage := self.index.clone(SelectClaims, attacks=",".join(TEMPLATES), **settings))
         claims, corpus = stage.selection().kept, self.retriever.corpus
         self.describe(claims)
         print(f"  the panel mislabels, with gold evidence and no search: {self.mislabelled(claims[:300])}")
@@ -177,7 +177,7 @@ class Benchmark:
         pages, plain = {claim.wiki_a for claim in claims}, Pool()
         plain.events["named"] = [event for event in self.pool.events["named"] if event.page in pages]
         plain.silences.update({put: [s for s in found if s.page in pages] for put, found in self.pool.silences.items()})
-        wording, random, used = Wording("{it} {did} in {n}.", year("named"), IS), Random(SEED), Counter[object]()
+        wording, random, used = Template("{it} {did} in {n}.", year("named"), IS), Random(SEED), Counter[object]()
         easy = [claim for _ in range(50) for claim in triple(plain, "plain", wording, NEAR, random, used, 1)]
         print(
             f"  plain claims from the same articles that the strongest mislabels: "
@@ -190,7 +190,7 @@ class Benchmark:
         sequence = pair_sequence(corpus, self.index.clone(SurveyLinks).read(), GUIDED, GEM, SEED)
         pairs = [pair for pair in sequence.pairs(range(2000), Counter()) if is_held_out(pair.wiki_a)]
         for name, each, learn in (("no search", 1, False), (BEST_OF_N, 8, False), (TDGPN, 8, True)):
-            ledger = Ledger(
+            ledger = QueryBudget(
                 lambda claims: [[answer] for answer in self.answers(checker, claims, True)], 100 if each == 1 else 150
             )
             generation = Generation(corpus, self.vocabulary, GUIDED, GEM, SEED)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import luigi
 
-from data.files import read_jsonl, write_jsonl
+from data.files.io import read_jsonl, write_jsonl
 from pipeline.base import Stage, default_cache
 
 Result = TypeVar("Result")

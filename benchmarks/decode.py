@@ -19,24 +19,24 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # so that it ru
 
 import torch
 
-from attacks.briefs import Plan
-from attacks.generation import GUIDED_SAMPLING
-from attacks.guidance import Guide
-from attacks.joints import AND, DIRECT, PREPOSITION
+from attacks.generated.briefs import Plan
+from attacks.generated.generation import GUIDED_SAMPLING
+from attacks.generated.guidance import Guide
+from attacks.generated.joints import AND, DIRECT, PREPOSITION
 from benchmarks.common import build, options, timed
 from data.articles import Article
-from data.subjects import subject_of
+from data.index.vocabulary import Vocabulary
 from data.targets import GAP, Targets
-from data.vocabulary import Vocabulary
-from data.words import content_words
+from data.text.subjects import subject_of
+from data.text.words import content_words
 from filters.rule import Source
-from gem import hub
 from gem.checkpoints import SHIPPED
 from gem.decoding import Candidate, Prompt, decode
+from gem.runtime import hub
 from gem.samples import TARGET_TOKENS
 from gem.tokenizer import Tokenizer
 from gem.weights import LoadedGem, load_gem
-from pipeline.corpus import BuildVocabulary, index_stage
+from pipeline.stages.corpus import BuildVocabulary, index_stage
 
 CONTEXTS, CONTEXT_TOKENS, CANDIDATES, TARGETS, NEW_TOKENS = 16, 128, 4, 12, 24
 SAMPLING = replace(GUIDED_SAMPLING, max_tokens=NEW_TOKENS)

@@ -5,10 +5,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.common import options, percent
 from dialogue.dialogues import dialogue_files, read_dialogues
-from dialogue.identifier import ranks, train_identifier
-from dialogue.matching import Candidates
 from dialogue.meaning import Meanings
-from dialogue.personas import gather_personas, split_personas
+from dialogue.persona.identifier import ranks, train_identifier
+from dialogue.persona.matching import Candidates
+from dialogue.persona.personas import gather_personas, split_personas
 
 
 def main() -> None:

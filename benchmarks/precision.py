@@ -9,18 +9,18 @@ from typing import Any
 from attacks.catalogue import LIKENESS, NAMES
 from benchmarks.accuracy import held_out_articles
 from benchmarks.common import build, options, timed
-from data.cleaning import detokenise
-from data.files import read_jsonl
+from data.files.io import read_jsonl
+from data.text.cleaning import detokenise
 from filters.classifiers import Classifier
 from filters.names import ENTAILMENT, FLUENCY, TOXICITY
 from filters.safety import MOST_TOXICITY
 from gem.checkpoints import SHIPPED
-from gem.device import EXACT, Device, quickest_device
-from gem.pretrained import LanguageModel, NameTagger, SentenceEncoder
+from gem.runtime.device import EXACT, Device, quickest_device
+from gem.runtime.pretrained import LanguageModel, NameTagger, SentenceEncoder
 from gem.samples import sentence_samples
 from gem.scoring import evaluate
 from gem.weights import load_gem
-from pipeline.corpus import index_stage
+from pipeline.stages.corpus import index_stage
 
 ARTICLES, CLAIMS = 200, 400
 

@@ -9,13 +9,13 @@ import torch
 
 from attacks.catalogue import LIKENESS
 from benchmarks.common import options
-from data.words import content_words, folded
+from data.text.words import content_words, folded
 from dialogue.agents import DEFAULT_MODEL, Agent
 from dialogue.dialogues import Dialogues, read_dialogues
-from dialogue.probe_results import figures, probe
-from dialogue.probing import Prober
-from dialogue.targets import Target
-from gem.pretrained import SentenceEncoder, loaded
+from dialogue.probing.results import figures, probe
+from dialogue.probing.search import Prober
+from dialogue.probing.targets import Target
+from gem.runtime.pretrained import SentenceEncoder, loaded
 
 COMMONEST = 800  # words, as in the paper
 LONGEST_RESPONSE = 10  # words, as in the paper

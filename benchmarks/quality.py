@@ -7,29 +7,29 @@ from statistics import fmean
 
 from attacks.catalogue import GEM, GEM_SUPPORT, GUIDED, PAPER
 from attacks.checkers.nli import premise
-from attacks.generation import Generation
-from attacks.pairs import pair_sequence
+from attacks.generated.generation import Generation
+from attacks.generated.pairs import pair_sequence
 from benchmarks.accuracy import report_accuracy
 from benchmarks.common import build, is_held_out, options, percent, read_rated, write_sheet
 from data.articles import Article, Sentence, page_id
 from data.claims import Claim
-from data.corpus import Corpus
-from data.files import read_jsonl
-from data.vocabulary import Vocabulary
-from data.words import content_words, counted, folded
+from data.files.io import read_jsonl
+from data.index.corpus import Corpus
+from data.index.vocabulary import Vocabulary
+from data.text.words import content_words, counted, folded
 from filters.fluency import LEAST_FLUENCY, fluency
 from filters.language import LANGUAGE_RULES, repetition
 from filters.paper import PAPER_RULES
 from filters.rule import Source, first_reason
 from filters.safety import sensitive_matter, toxic
 from filters.variety import Variety
-from pipeline.corpus import BuildVocabulary, IndexCorpus, SurveyLinks, index_stage
-from pipeline.model import model_stage
+from pipeline.stages.corpus import BuildVocabulary, IndexCorpus, SurveyLinks, index_stage
+from pipeline.stages.model import model_stage
 
 SEED = 11
 FIRST_VISIT = 1000  # the claims of earlier visits were read while the rules were written
 PAIRS_AT_ONCE = 32
-# 150 claims of the default preset, in the rota's proportions, and some of the baseline's.
+# 150 claims of the default preset, in the round_robin's proportions, and some of the baseline's.
 WANTED = {(GUIDED, GEM): 100, (GUIDED, GEM_SUPPORT): 50, (PAPER, GEM): 50}
 
 

@@ -12,12 +12,12 @@ from typing import Any
 from benchmarks.common import build, is_held_out, options, percent
 from data.articles import page_id
 from data.claims import NOT_ENOUGH_INFO, Reference
-from data.corpus import Corpus
-from data.files import read_jsonl, write_jsonl
-from data.retrieval import FIRST
-from data.sources import corpus_files, read_pages
-from data.words import folded
-from pipeline.corpus import BuildSearch, index_stage
+from data.files.io import read_jsonl, write_jsonl
+from data.index.corpus import Corpus
+from data.index.retrieval import FIRST
+from data.readers.sources import corpus_files, read_pages
+from data.text.words import folded
+from pipeline.stages.corpus import BuildSearch, index_stage
 
 Finder = Callable[[str], list[Reference]]
 

@@ -16,9 +16,9 @@ from attacks.checkers.specs import PANEL
 from benchmarks.common import options, timed
 from benchmarks.synthetic import write_dump
 from data.claims import LABELS
-from data.files import read_jsonl, write_jsonl
+from data.files.io import read_jsonl, write_jsonl
 from data.runs import Run
-from pipeline.corpus import BuildSearch, index_stage
+from pipeline.stages.corpus import BuildSearch, index_stage
 
 PARTS = ("small", "dump", "many", "others")
 _STAGE = (

@@ -14,9 +14,9 @@ from random import Random
 from tqdm import tqdm
 
 from data.articles import page_id, page_title
-from data.corpus import OFFICIAL_RECORDS
-from data.files import publishing, read_jsonl
-from data.sources import corpus_files, read_pages
+from data.files.io import publishing, read_jsonl
+from data.index.corpus import OFFICIAL_RECORDS
+from data.readers.sources import corpus_files, read_pages
 
 FILE_RECORDS = 50_000
 LEADS_IN_A_COPY, LEAD_SENTENCES = 24_000, 3  # short pages, which bring the mean size down to the real dump's

@@ -5,9 +5,9 @@ from typing import Any
 
 from data.articles import escape, page_title
 from data.claims import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence, Reference
-from data.corpus import Corpus
 from data.errors import UserError
-from data.files import parse_json
+from data.files.io import parse_json
+from data.index.corpus import Corpus
 
 LANGUAGE_ERROR = "LANGUAGE ERROR"
 

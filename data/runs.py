@@ -7,7 +7,7 @@ from typing import Any
 
 from data.claims import Claim, read_claims
 from data.errors import UserError
-from data.files import read_json, write_json
+from data.files.io import read_json, write_json
 
 FORMAT_VERSION = 1
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from data.words import phrase_spans, words
+from data.text.words import phrase_spans, words
 
 GAP = "..."
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from attacks.checkers.function import call
-from attacks.search.journal import Journal
+from attacks.search.response_cache import ResponseCache
 from data.errors import UserError
-from data.fingerprints import key
+from data.files.fingerprints import key
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FUNCTION = "python:"
@@ -62,7 +62,7 @@ class Agent:
         self._ask: Callable[[Sequence[Query]], list[Reply]] = partial(
             _ask_function if self.text_only else _ask_model, spec.removeprefix(FUNCTION)
         )
-        self._journal = Journal(journal)
+        self._journal = ResponseCache(journal)
 
     def _rows(self, queries: list[Query]) -> list[dict[str, Any]]:
         replies = zip(queries, self._ask(queries), strict=True)

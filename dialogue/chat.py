@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 
 from dialogue.agents import Query, Reply
-from gem.pretrained import loaded
-from gem.writer import Writer
+from gem.runtime.pretrained import loaded
+from gem.runtime.writer import Writer
 
 NUCLEUS_TOKENS = 256  # the widest that a nucleus is taken to be
 _SPEAKERS = {"system": "", "user": "Friend: ", "assistant": "Me: "}

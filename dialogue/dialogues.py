@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from data.errors import UserError
-from data.files import is_hidden
-from data.tables import Row, read_bytes, read_rows, text_of
+from data.files.io import is_hidden
+from data.files.tables import Row, read_bytes, read_rows, text_of
 from dialogue.cleaning import Turn, reason
 
 SAMPLE = Path(__file__).parent / "sample" / "dialogues.txt"

@@ -8,8 +8,8 @@ from typing import Any
 
 from attacks.checkers.scoring import wilson
 from data.claims import REFUTES
-from data.search import stems
-from data.words import FUNCTION_WORDS, folded, ngrams
+from data.index.search import stems
+from data.text.words import FUNCTION_WORDS, folded, ngrams
 from dialogue.meaning import Meanings, clauses
 from filters.classifiers import classifier
 from filters.names import ENTAILMENT, TOXICITY

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from attacks.catalogue import LIKENESS
-from gem.pretrained import SentenceEncoder, loaded
+from gem.runtime.pretrained import SentenceEncoder, loaded
 
 
 def clauses(text: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from data.claims import NOT_ENOUGH_INFO, REFUTES, SUPPORTS
 from data.errors import UserError
-from gem.pretrained import Pretrained, loaded
+from gem.runtime.pretrained import Pretrained, loaded
 
 _NLI_LABELS = {"entail": SUPPORTS, "support": SUPPORTS, "contra": REFUTES, "refut": REFUTES, "neutral": NOT_ENOUGH_INFO}
 

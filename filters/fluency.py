@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from filters.names import FLUENCY
-from gem.pretrained import LanguageModel, loaded
+from gem.runtime.pretrained import LanguageModel, loaded
 
 LEAST_FLUENCY = -3.9
 

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from data.articles import is_prose
 from data.claims import Claim
-from data.cleaning import MONTH, without_brackets
-from data.sentences import split_sentences
-from data.subjects import LEANS_ON_CONTEXT, statements, subject_of
-from data.words import AUXILIARIES, CONJUNCTIONS, FUNCTION_WORDS, folded, words
+from data.text.cleaning import MONTH, without_brackets
+from data.text.sentences import split_sentences
+from data.text.subjects import LEANS_ON_CONTEXT, statements, subject_of
+from data.text.words import AUXILIARIES, CONJUNCTIONS, FUNCTION_WORDS, folded, words
 from filters.paper import distance
 from filters.rule import Rule, Source
 

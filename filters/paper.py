@@ -5,8 +5,8 @@ import re
 import Levenshtein
 
 from data.claims import Claim
-from data.cleaning import MONTH, without_brackets
-from data.words import numbers
+from data.text.cleaning import MONTH, without_brackets
+from data.text.words import numbers
 from filters.rule import Rule, Source
 from gem.tokenizer import END_OF_TEXT
 

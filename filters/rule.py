@@ -6,8 +6,8 @@ from functools import cached_property
 
 from data.articles import Article
 from data.claims import Claim
-from data.vocabulary import Vocabulary
-from data.words import numbers
+from data.index.vocabulary import Vocabulary
+from data.text.words import numbers
 
 
 @dataclass(frozen=True)

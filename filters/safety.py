@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from data.claims import Claim
-from data.subjects import statements
-from data.words import FUNCTION_WORDS, folded, words
+from data.text.subjects import statements
+from data.text.words import FUNCTION_WORDS, folded, words
 from filters.language import after_subject
 from filters.names import TOXICITY
 from filters.rule import Source

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from data.articles import page_title
 from data.claims import Claim
-from data.words import content_words, folded
+from data.text.words import content_words, folded
 from filters.paper import distance
 
 NEAR_DISTANCE = 0.3

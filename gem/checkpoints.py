@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from data.errors import UserError
-from data.files import read_json, write_json
+from data.files.io import read_json, write_json
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "compact"

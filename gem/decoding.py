@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from data.sentences import finished_sentence
 from data.targets import Targets
-from gem.model import Memory, Span, Stream
+from data.text.sentences import finished_sentence
+from gem.model import KVCache, Span, Stream
 from gem.samples import TARGET_TOKENS
 from gem.scoring import encode_inputs
 from gem.tokenizer import END_OF_TEXT, Tokenizer
@@ -134,7 +134,7 @@ def _write_freely(gem: LoadedGem, states: Tensor, writings: Sequence[_Writing], 
         writing.append_first_allowed(ranked, gem.tokenizer)
 
 
-def _prefill(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> tuple[Memory, list[_Writing]]:
+def _prefill(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> tuple[KVCache, list[_Writing]]:
     tokenizer, contexts, targets, writings = gem.tokenizer, [], [], []
     for row, prompt in enumerate(prompts):
         opening = tokenizer.present(prompt.opening)[:OPENING_TOKENS]
@@ -150,12 +150,12 @@ def _prefill(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> t
                     row, owner, candidate.constraint, prompt.opening, noise, len(context), list(opening), prompt.opening
                 )
             )
-    memory = Memory(spare=max(map(len, targets)) * sampling.max_tokens)
+    memory = KVCache(spare=max(map(len, targets)) * sampling.max_tokens)
     encode_inputs(gem.model, contexts, targets, memory)
     return memory, writings
 
 
-def _step(gem: LoadedGem, active: Sequence[_Writing], rows: int, memory: Memory) -> Tensor:
+def _step(gem: LoadedGem, active: Sequence[_Writing], rows: int, memory: KVCache) -> Tensor:
     """Give the model the tokens that it has not had, and answer each candidate's last state."""
     spans: list[list[Span]] = [[] for _ in range(rows)]
     for writing in active:

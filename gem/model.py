@@ -19,7 +19,7 @@ CACHED_TOKENS = 512  # so many at a time stay in a processor's cache
 
 
 @dataclass(frozen=True)
-class Shape:
+class Config:
     vocabulary: int
     positions: int
     width: int
@@ -55,7 +55,7 @@ class Stream:
         return Stream(*(torch.tensor(column, dtype=torch.long, device=device) for column in columns))
 
 
-class Memory:
+class KVCache:
     """The keys and values of every layer. For decoding, it allocates `spare` slots ahead of need."""
 
     def __init__(self, spare: int = 0) -> None:
@@ -88,7 +88,7 @@ class Memory:
 class Attention:
     """Attention for one stream, over itself and the memory."""
 
-    memory: Memory
+    memory: KVCache
     filled: Tensor  # [tokens], indices into the flattened slots
     bias: Tensor  # [rows, 1, new slots, all slots]; minus infinity hides a slot
     heads: int
@@ -134,14 +134,14 @@ class Block(nn.Module):
 
 
 class Transformer(nn.Module):
-    def __init__(self, shape: Shape, positions: int) -> None:
+    def __init__(self, shape: Config, positions: int) -> None:
         super().__init__()
         self.heads = shape.heads
         self.positions = nn.Embedding(positions, shape.width)
         self.blocks = nn.ModuleList(Block(shape.width) for _ in range(shape.layers))
 
     def forward(
-        self, embedded: Tensor, stream: Stream, memory: Memory, shift: Tensor | float = 0, encode_only: bool = False
+        self, embedded: Tensor, stream: Stream, memory: KVCache, shift: Tensor | float = 0, encode_only: bool = False
     ) -> Tensor:
         """An encoder is wanted only for its keys and values, so it skips the rest of its last block."""
         filled = (stream.owners.flatten() != PADDING).nonzero().squeeze(1)
@@ -158,7 +158,7 @@ class Transformer(nn.Module):
 
 
 class Gem(nn.Module):
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Config) -> None:
         super().__init__()
         self.shape = shape
         self.tokens = nn.Embedding(shape.vocabulary, shape.width).requires_grad_(False)
@@ -172,7 +172,7 @@ class Gem(nn.Module):
     def device(self) -> torch.device:
         return self.past.device
 
-    def encode(self, context: Stream, targets: Stream, memory: Memory) -> None:
+    def encode(self, context: Stream, targets: Stream, memory: KVCache) -> None:
         """Fill an empty memory. Each span of target words must open with a start token."""
         self.target(self.tokens(targets.tokens), targets, memory, encode_only=True)
         # GPT-2 parks spare attention on its first token. The decoder has its own, so the encoder's is hidden.
@@ -181,7 +181,7 @@ class Gem(nn.Module):
         memory.owners = targets.owners.masked_fill(starts, PADDING)
         self.text(self.tokens(context.tokens), context, memory, self.past, encode_only=True)
 
-    def states(self, present: Stream, memory: Memory, wanted: Tensor | slice = slice(None)) -> Tensor:
+    def states(self, present: Stream, memory: KVCache, wanted: Tensor | slice = slice(None)) -> Tensor:
         """The last hidden state of each `wanted` token of the present text: [wanted, width]."""
         return self.final_norm(self.text(self.tokens(present.tokens), present, memory)[wanted])
 
@@ -192,6 +192,6 @@ class Gem(nn.Module):
         """Those of a few `tokens` for each state, [states, tokens], at a small part of the cost of them all."""
         return (self.tokens(tokens).float() * states[:, None]).sum(2)
 
-    def forward(self, present: Stream, memory: Memory, wanted: Tensor | slice = slice(None)) -> Tensor:
+    def forward(self, present: Stream, memory: KVCache, wanted: Tensor | slice = slice(None)) -> Tensor:
         """Logits for the token after each `wanted` token of the present text: [wanted, vocabulary]."""
         return self.logits(self.states(present, memory, wanted))

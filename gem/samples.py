@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from random import Random
 
 from data.articles import Article
-from data.cleaning import declutter
-from data.corpus import Corpus
-from data.sentences import split_sentences
-from data.subjects import statements, subject_of
+from data.index.corpus import Corpus
 from data.targets import Targets, random_phrases, random_words
-from data.words import phrases, words
+from data.text.cleaning import declutter
+from data.text.sentences import split_sentences
+from data.text.subjects import statements, subject_of
+from data.text.words import phrases, words
 from gem.tokenizer import Tokenizer
 
 SAMPLE_TOKENS = 256

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gem.device import Device
-from gem.model import SHARED, Gem, Memory, Span, Stream
+from gem.model import SHARED, Gem, KVCache, Span, Stream
+from gem.runtime.device import Device
 from gem.samples import Sample
 
 
@@ -23,7 +23,7 @@ class Evaluation:
 
 
 def encode_inputs(
-    model: Gem, contexts: Sequence[Sequence[int]], targets: Sequence[Sequence[Sequence[int]]], memory: Memory
+    model: Gem, contexts: Sequence[Sequence[int]], targets: Sequence[Sequence[Sequence[int]]], memory: KVCache
 ) -> None:
     """Encode each context once, beside the target words of every sentence that will be written from it."""
     context = Stream.pack([[Span(tokens, SHARED)] for tokens in contexts], model.device)
@@ -33,7 +33,7 @@ def encode_inputs(
 
 def predict(model: Gem, samples: Sequence[Sample]) -> tuple[Tensor, Tensor]:
     """Logits [labels, vocabulary], and the labels that they should predict."""
-    memory = Memory()
+    memory = KVCache()
     targets = [[c.targets for c in sample.continuations] for sample in samples]
     encode_inputs(model, [sample.context for sample in samples], targets, memory)
     rows = [[Span(c.tokens[:-1], owner, len(s.context)) for owner, c in enumerate(s.continuations, 1)] for s in samples]

@@ -9,15 +9,15 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from data.errors import UserError
-from data.files import publishing
+from data.files.io import publishing
 from data.targets import Targets
-from gem import hub
+from gem.bases import empty_gem, from_gpt2, read_tensors
 from gem.checkpoints import WEIGHTS, read_checkpoint
-from gem.device import Device, quickest_device
-from gem.gpt2 import empty_gem, from_gpt2, read_tensors
-from gem.int8 import TRIAL_TEXT, quantise
-from gem.lowrank import add_low_rank, merge_low_rank
+from gem.lora import add_lora, merge_lora
 from gem.model import Gem
+from gem.runtime import hub
+from gem.runtime.device import Device, quickest_device
+from gem.runtime.int8 import TRIAL_TEXT, quantise
 from gem.samples import Continuation, Sample
 from gem.scoring import predict
 from gem.tokenizer import Tokenizer
@@ -48,7 +48,7 @@ def trainable_gem(checkpoint: Path) -> Gem:
     described, stored = read_checkpoint(checkpoint), read_tensors(checkpoint / WEIGHTS)
     model = from_gpt2(hub.locate(described.base))
     if described.rank:
-        add_low_rank(model, described.rank)
+        add_lora(model, described.rank)
     if {n: w.shape for n, w in stored.items()} != {n: w.shape for n, w in trained_weights(model).items()}:
         raise UserError(f"{checkpoint / WEIGHTS}: these weights do not fit {described.base} at rank {described.rank}.")
     if not all(weight.isfinite().all() for weight in stored.values()):
@@ -59,7 +59,7 @@ def trainable_gem(checkpoint: Path) -> Gem:
 
 def merged_gem(checkpoint: Path) -> Gem:
     model = trainable_gem(checkpoint)
-    merge_low_rank(model)
+    merge_lora(model)
     return model
 
 

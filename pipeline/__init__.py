@@ -1,11 +1,11 @@
 """The Luigi tasks. Run one with `luigi --module pipeline TASK`."""
 
-from pipeline.chat import AuthenticatePersona, ProbeDialogue
-from pipeline.generate import GenerateClaims
-from pipeline.labels import BuildSubmission, CollectLabels
-from pipeline.score import ScoreClaims
+from pipeline.commands.chat import AuthenticatePersona, ProbeDialogue
+from pipeline.commands.generate import GenerateClaims
+from pipeline.commands.labels import BuildSubmission, CollectLabels
+from pipeline.commands.score import ScoreClaims
+from pipeline.commands.train import TrainModel
 from pipeline.startup import configure_luigi
-from pipeline.train import TrainModel
 
 __all__ = [
     "AuthenticatePersona",

@@ -15,7 +15,7 @@ import platformdirs
 from filelock import FileLock
 
 from data.errors import UserError
-from data.files import discard_partials, write_text
+from data.files.io import discard_partials, write_text
 
 _COMMAND = uuid.uuid4().hex[:8]
 

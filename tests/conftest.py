@@ -4,17 +4,17 @@ import pytest
 import torch
 from hypothesis import settings
 
-from data.corpus import Corpus
-from data.indexing import build_index
-from data.retrieval import Retriever
-from data.search import Search, build_search
-from data.sources import SAMPLE
-from data.vocabulary import Vocabulary, build_vocabulary
-from gem import hub
+from data.index.corpus import Corpus
+from data.index.indexing import build_index
+from data.index.retrieval import Retriever
+from data.index.search import Search, build_search
+from data.index.vocabulary import Vocabulary, build_vocabulary
+from data.readers.sources import SAMPLE
 from gem.checkpoints import WEIGHTS, Checkpoint
-from gem.device import EXACT
-from gem.recipes import RECIPES
-from gem.training import untrained_gem
+from gem.runtime import hub
+from gem.runtime.device import EXACT
+from gem.training.recipes import RECIPES
+from gem.training.trainer import untrained_gem
 from gem.weights import load_gem, trained_weights, write_tensors
 from tests.support import SHARED, Commands
 

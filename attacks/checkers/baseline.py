@@ -5,8 +5,8 @@ from pathlib import Path
 
 from attacks.checkers.scoring import FORMAT_VERSION, Outcome
 from data.errors import UserError
-from data.files import decode, parse_json
-from data.tables import read_bytes
+from data.files.io import decode, parse_json
+from data.files.tables import read_bytes
 
 
 def read_baseline(path: Path, names: Sequence[str]) -> dict[str, set[str]]:

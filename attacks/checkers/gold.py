@@ -10,8 +10,8 @@ from attacks.checkers.answers import Answer, read_answer
 from data.articles import page_id
 from data.claims import Claim
 from data.errors import UserError
-from data.labelled import raise_problems, read_labelled
-from data.tables import read_bytes, read_rows
+from data.files.labelled import raise_problems, read_labelled
+from data.files.tables import read_bytes, read_rows
 
 
 @dataclass(frozen=True)

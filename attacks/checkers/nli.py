@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from attacks.checkers.answers import Answer
 from data.articles import page_title
 from data.claims import Reference
-from data.corpus import Corpus
-from data.retrieval import FIRST, Retriever
+from data.index.corpus import Corpus
+from data.index.retrieval import FIRST, Retriever
 from filters.classifiers import classifier
 
 

@@ -10,7 +10,7 @@ import requests
 
 from attacks.checkers.answers import Answer, read_answers
 from data.errors import UserError
-from data.files import parse_json
+from data.files.io import parse_json
 
 TOKEN_VARIABLE = "FEVER_GEM_TOKEN"
 BATCH = 32

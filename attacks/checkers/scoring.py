@@ -10,7 +10,7 @@ from typing import Any
 from attacks.checkers.answers import Answer
 from attacks.checkers.gold import Gold, respelled
 from data.claims import NOT_ENOUGH_INFO
-from data.retrieval import FIRST
+from data.index.retrieval import FIRST
 
 FORMAT_VERSION = 1
 _Z = 1.96

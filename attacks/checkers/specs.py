@@ -6,7 +6,7 @@ from functools import partial
 from attacks.checkers import function, remote
 from attacks.checkers.answers import Checker
 from data.errors import UserError
-from data.retrieval import Retriever
+from data.index.retrieval import Retriever
 
 CHECKER_HELP = "Comma-separated: panel, nli:MODEL, a FEVER 2.0 /predict URL, or python:FILE_OR_MODULE:FUNCTION."
 PANEL = (

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from attacks.constructed.quantities import Pool, Quantity
-from attacks.constructed.wordings import IS, IS_NOT, WORDINGS, Wording
+from attacks.constructed.templates import IS, IS_NOT, TEMPLATES, Template
 from data.claims import LABELS, NOT_ENOUGH_INFO, SUPPORTS, Claim
 from filters.variety import MOST_USES, facts_used
 
@@ -17,7 +17,7 @@ LATEST_YEAR = 2020
 _USES = {"chain": MOST_USES, "polysemy": 2}
 
 
-def _number(wording: Wording, quantity: Quantity, true: bool, strays: range, random: Random) -> int | None:
+def _number(wording: Template, quantity: Quantity, true: bool, strays: range, random: Random) -> int | None:
     """An n that makes the claim true or false beyond doubt, if this draw allows one."""
     value, exact = quantity.value, wording.test in (IS, IS_NOT)
     if "{n}" not in wording.text:
@@ -32,7 +32,7 @@ def _number(wording: Wording, quantity: Quantity, true: bool, strays: range, ran
     return number if wording.test(value, number) == true and not future else None
 
 
-def _text(wording: Wording, quantity: Quantity, shown: str) -> str:
+def _text(wording: Template, quantity: Quantity, shown: str) -> str:
     pattern = wording.text if '"' not in quantity.slots["it"] else wording.text.replace('"', "'")
     if quantity.slots.get("did") == quantity.slots.get("did2"):  # "Ada was born before Bo", with no second "was born"
         pattern = re.sub(r"(?<=\{did\})((?: [\w{}]+)*? (?:before|after|than) \{it2\}) \{did2\}", r"\1", pattern)
@@ -40,7 +40,7 @@ def _text(wording: Wording, quantity: Quantity, shown: str) -> str:
     return re.sub(r"(^|(?<=sentence [\"']))the ", "The ", text)
 
 
-def construct(pool: Pool, attack: str, wording: Wording, label: str, strays: range, random: Random) -> Claim | None:
+def construct(pool: Pool, attack: str, wording: Template, label: str, strays: range, random: Random) -> Claim | None:
     """One try, which fails where the facts drawn cannot be given this label."""
     quantity = wording.draw(pool, label != NOT_ENOUGH_INFO, random)
     if quantity is None:
@@ -68,7 +68,7 @@ def construct(pool: Pool, attack: str, wording: Wording, label: str, strays: ran
 
 
 def triple(
-    pool: Pool, attack: str, wording: Wording, strays: range, random: Random, used: Counter[object], most: int
+    pool: Pool, attack: str, wording: Template, strays: range, random: Random, used: Counter[object], most: int
 ) -> list[Claim]:
     """One claim of each label in the same wording, or none. No fact is `used` more than `most` times."""
     claims: list[Claim] = []
@@ -87,7 +87,7 @@ def triple(
 def triples(pool: Pool, attacks: Sequence[str], random: Random) -> Iterator[list[Claim]]:
     """The attacks take turns, and so do each one's wordings, until the pool's facts are used up."""
     used: Counter[object] = Counter()
-    live = {attack: random.sample(WORDINGS[attack], len(WORDINGS[attack])) for attack in attacks}
+    live = {attack: random.sample(TEMPLATES[attack], len(TEMPLATES[attack])) for attack in attacks}
     while any(live.values()):
         for attack, wordings in live.items():
             while wordings:

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from attacks.constructed.events import in_sentence, is_named_thing
-from attacks.joints import class_of
+from attacks.generated.joints import class_of
 from data.articles import Article, Link
 from data.claims import Reference
-from data.corpus import Corpus
-from data.subjects import statements, subject_of
+from data.index.corpus import Corpus
+from data.text.subjects import statements, subject_of
 
 _ROLE = r"(?:the )?(?:[A-Z][a-z]+ )?(?:(?:[a-z-]+ ){1,4}(?<! and )(?<! with )(?<! of )(?<! from )(?<! to )(?<! by ))?"
 # What may stand between the subject and the participle: nothing that could bring in another work to be its subject.

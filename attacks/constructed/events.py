@@ -5,12 +5,12 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from attacks.joints import class_of, class_of_noun
+from attacks.generated.joints import class_of, class_of_noun
 from data.articles import Article
 from data.claims import Reference
-from data.cleaning import MONTH, without_brackets
-from data.subjects import statements, subject_of
-from data.words import FUNCTION_WORDS, content_words
+from data.text.cleaning import MONTH, without_brackets
+from data.text.subjects import statements, subject_of
+from data.text.words import FUNCTION_WORDS, content_words
 
 BORN, DIED, FOUNDED, RELEASED = "was born", "died", "was founded", "was released"
 

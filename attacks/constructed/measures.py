@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 
 from attacks.constructed.events import in_sentence, is_named_thing
-from attacks.joints import class_of
+from attacks.generated.joints import class_of
 from data.articles import Article
 from data.claims import Reference
-from data.cleaning import without_brackets
-from data.subjects import statements, subject_of
+from data.text.cleaning import without_brackets
+from data.text.subjects import statements, subject_of
 
 POPULATION, LENGTH, HEIGHT = "population", "length", "height"
 METRES = {

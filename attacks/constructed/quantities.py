@@ -16,8 +16,8 @@ from attacks.constructed.measures import HEIGHT, LENGTH, POPULATION, Measure, me
 from attacks.constructed.silences import Silence, silences
 from data.articles import Article
 from data.claims import Reference
-from data.retrieval import Retriever
-from data.subjects import statements, subject_of
+from data.index.retrieval import Retriever
+from data.text.subjects import statements, subject_of
 
 OPEN_YEARS = 16  # a made-up year lies so far back from the latest that the corpus leaves open, at most
 WIDEST_GAP = 60

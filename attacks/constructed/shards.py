@@ -10,9 +10,9 @@ from attacks.constructed.claims import triples
 from attacks.constructed.quantities import gather
 from attacks.shards import Shard
 from data.claims import Claim
-from data.corpus import Corpus
-from data.retrieval import Retriever
-from data.vocabulary import Vocabulary
+from data.index.corpus import Corpus
+from data.index.retrieval import Retriever
+from data.index.vocabulary import Vocabulary
 from filters.language import markup
 from filters.paper import length
 from filters.rule import Source, first_reason

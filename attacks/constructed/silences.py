@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from attacks.constructed.descriptions import RELATIONS
 from attacks.constructed.events import BORN, FOUNDED, RELEASED, Event, in_sentence, is_named_thing
 from attacks.constructed.measures import HEIGHT, LENGTH, POPULATION
-from attacks.joints import class_of
+from attacks.generated.joints import class_of
 from data.articles import Article
-from data.retrieval import Retriever
-from data.search import stems
-from data.subjects import subject_of
+from data.index.retrieval import Retriever
+from data.index.search import stems
+from data.text.subjects import subject_of
 
 MOST_MENTIONS = 12  # pages; of a thing that is mentioned more widely, something is likely to be said in other words
 

@@ -6,19 +6,19 @@ from dataclasses import dataclass, field
 from itertools import islice
 from random import Random
 
-from attacks.catalogue import CONSTRUCTED, GUIDED, rota, streams
+from attacks.catalogue import CONSTRUCTED, GUIDED, round_robin, streams
 from attacks.constructed.quantities import gather
 from attacks.constructed.shards import construct_shard, page_order, screen
-from attacks.generation import Generation
-from attacks.pairs import pair_sequence
+from attacks.generated.generation import Generation
+from attacks.generated.pairing import Survey
+from attacks.generated.pairs import pair_sequence
+from attacks.search.budget import QueryBudget, doubt
 from attacks.search.constructed import best_triples, search_constructed
 from attacks.search.generated import GemSearch
-from attacks.search.ledger import Ledger, doubt
 from attacks.shards import Shard
 from data.claims import Claim
-from data.pairing import Survey
-from data.retrieval import Retriever
-from data.vocabulary import Vocabulary
+from data.index.retrieval import Retriever
+from data.index.vocabulary import Vocabulary
 from gem.weights import LoadedGem
 
 VISITS = 6  # few, so that few queries go to claims beyond those wanted
@@ -35,14 +35,14 @@ class AimedRun:
     attacks: Sequence[str]
     count: int
     seed: int
-    ledger: Ledger
+    ledger: QueryBudget
     judge: str
     learn: bool  # by TDGPN; without it, the search is best-of-N
     _searches: dict[str, GemSearch] = field(default_factory=dict)
 
     def _first_constructed(self) -> Shard:
         corpus, kinds = self.retriever.corpus, streams(self.attacks)[CONSTRUCTED]
-        turns = rota(self.attacks)
+        turns = round_robin(self.attacks)
         share = turns.count(CONSTRUCTED) / len(turns)
         pool = gather(map(corpus.at, islice(page_order(corpus, self.seed), POOL_PAGES)), self.retriever)
         scores = search_constructed(

@@ -16,8 +16,8 @@ from torch import Tensor
 
 from attacks.constructed.claims import FAR, NEAR, triple
 from attacks.constructed.quantities import Pool
-from attacks.constructed.wordings import WORDINGS
-from attacks.search.ledger import Ledger, doubt
+from attacks.constructed.templates import TEMPLATES
+from attacks.search.budget import QueryBudget, doubt
 from attacks.search.tdgpn import Episode, Settings, Tdgpn
 from data.claims import LABELS, Claim
 from filters.variety import MOST_USES, facts_used
@@ -37,8 +37,8 @@ class WordingPolicy:
         self._pool, self._random = pool, random
         self._logits = {
             attack: (
-                torch.zeros(len(WORDINGS[attack]), requires_grad=True),
-                torch.zeros(len(WORDINGS[attack]), 2, requires_grad=True),
+                torch.zeros(len(TEMPLATES[attack]), requires_grad=True),
+                torch.zeros(len(TEMPLATES[attack]), 2, requires_grad=True),
             )
             for attack in attacks
         }
@@ -54,7 +54,7 @@ class WordingPolicy:
         while len(actions) < 2:
             odds = self._options(attack, actions).exp().tolist()
             actions += tuple(self._random.choices(range(len(odds)), odds))
-        wording, strays = WORDINGS[attack][actions[0]], (NEAR, FAR)[actions[1]]
+        wording, strays = TEMPLATES[attack][actions[0]], (NEAR, FAR)[actions[1]]
         return Episode(attack, actions, (0, 1), triple(self._pool, attack, wording, strays, self._random, Counter(), 1))
 
     def complete(self, starts: Sequence[tuple[str, tuple[int, ...]]]) -> list[Tried]:
@@ -99,7 +99,7 @@ def best_triples(scores: dict[Claim, float], count: int) -> list[list[Claim]]:
 
 
 def search_constructed(
-    pool: Pool, attacks: Sequence[str], screen: Screen, ledger: Ledger, queries: int, learn: bool, random: Random
+    pool: Pool, attacks: Sequence[str], screen: Screen, ledger: QueryBudget, queries: int, learn: bool, random: Random
 ) -> dict[Claim, float]:
     """Every claim tried within `queries`, and how far it broke the checkers. Without `learn`, this is best-of-N."""
     scores: dict[Claim, float] = {}

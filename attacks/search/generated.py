@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from random import Random
 
 from attacks.checkers.nli import infer, premise
-from attacks.generation import Generation
-from attacks.judging import Entry, keep_best
-from attacks.search.ledger import Ledger, doubt
+from attacks.generated.generation import Generation
+from attacks.generated.judging import Entry, keep_best
+from attacks.generated.pairing import Pair
+from attacks.search.budget import QueryBudget, doubt
 from attacks.search.policy import GemPolicy, Written, single_plans
 from attacks.search.tdgpn import Settings, Tdgpn
 from data.claims import Claim
-from data.pairing import Pair
-from data.retrieval import Retriever
+from data.index.retrieval import Retriever
 from gem.weights import LoadedGem
 
 JUDGE_SENTENCES = 4
@@ -47,7 +47,7 @@ class GemSearch:
     generation: Generation
     retriever: Retriever
     judge: str
-    ledger: Ledger
+    ledger: QueryBudget
     each: int  # queries for a pair
     learn: bool
     trials: dict[str, Trial] = field(default_factory=dict)  # by claim id

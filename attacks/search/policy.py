@@ -7,12 +7,12 @@ from random import Random
 import torch
 from torch import Tensor
 
-from attacks.briefs import Brief
-from attacks.generation import Generation
-from attacks.guidance import Guide
+from attacks.generated.briefs import Brief
+from attacks.generated.generation import Generation
+from attacks.generated.guidance import Guide
 from attacks.search.tdgpn import Episode
 from gem.decoding import CONTEXT_TOKENS, Candidate, Prompt, Sampling, decode
-from gem.lowrank import LowRank, add_low_rank
+from gem.lora import LoRA, add_lora
 from gem.samples import TARGET_TOKENS, Continuation, Sample
 from gem.scoring import predict
 from gem.weights import LoadedGem
@@ -32,10 +32,10 @@ class GemPolicy:
     random: Random
 
     def __post_init__(self) -> None:
-        if not any(isinstance(module, LowRank) for module in self.gem.model.modules()):
+        if not any(isinstance(module, LoRA) for module in self.gem.model.modules()):
             with torch.random.fork_rng(devices=[]):
                 torch.manual_seed(self.random.getrandbits(63))
-                add_low_rank(self.gem.model, RANK)
+                add_lora(self.gem.model, RANK)
             self.gem.model.to(self.gem.device.where)
 
     def parameters(self) -> Iterable[Tensor]:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from annotation import label_studio, spreadsheet
 from annotation.batches import BatchRow
+from annotation.tools import label_studio, spreadsheet
 from annotation.votes import read_votes
 from data.claims import claim_id
 from data.errors import UserError
-from data.retrieval import Found
+from data.index.retrieval import Found
 from tests.support import jsonl
 
 TEXTS = ['=Café "A"; is a town, in Peru.', "Oslo is hot."]

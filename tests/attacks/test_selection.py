@@ -4,7 +4,7 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attacks.catalogue import ATTACKS, rota
+from attacks.catalogue import ATTACKS, round_robin
 from attacks.selection import select
 from attacks.shards import Shard, visits
 from data.claims import Claim
@@ -33,8 +33,8 @@ def world(articles, passing, distinct=10**9):
     return read
 
 
-def chosen(read, count, articles, rota=ROTA):
-    return select(read, rota, count, dict.fromkeys(rota, articles), Variety(strict=False))
+def chosen(read, count, articles, round_robin=ROTA):
+    return select(read, round_robin, count, dict.fromkeys(round_robin, articles), Variety(strict=False))
 
 
 @given(st.integers(1, 90), st.integers(1, 90), st.integers(1, 60))
@@ -82,7 +82,7 @@ def test_missing_shards_are_asked_for_and_few_are_wasted():
 
 
 def test_gems_claims_are_at_least_half_of_any_run():
-    turns = rota(ATTACKS) * 3
+    turns = round_robin(ATTACKS) * 3
     assert all(2 * turns[:count].count("constructed") <= count for count in range(1, len(turns)))
 
 

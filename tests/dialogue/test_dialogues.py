@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from data.errors import UserError
 from dialogue.cleaning import Turn, reason
 from dialogue.dialogues import Side, dialogue_files, read_dialogues
-from dialogue.personas import Persona, gather_personas, gist, split_personas
+from dialogue.persona.personas import Persona, gather_personas, gist, split_personas
 from tests.support import jsonl
 
 PARLAI = "1 your persona: I keep bees.\n2 your persona: I sing.\n3 Hello there.\tI like café, honey.\n4 Lovely!\tok\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from attacks.judging import LEAST_ENTAILMENT
+from attacks.generated.judging import LEAST_ENTAILMENT
 from data.claims import Claim
 from data.errors import UserError
 from filters.classifiers import classifier

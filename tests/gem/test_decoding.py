@@ -4,7 +4,7 @@ import torch
 from data.targets import Targets
 from gem.checkpoints import SHIPPED
 from gem.decoding import Candidate, Prompt, Sampling, decode
-from gem.device import EXACT
+from gem.runtime.device import EXACT
 from gem.samples import Continuation, Sample
 from gem.scoring import predict
 from gem.weights import load_gem

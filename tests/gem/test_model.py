@@ -2,13 +2,13 @@ import pytest
 import torch
 
 from data.targets import Targets
-from gem import hub
-from gem.gpt2 import from_gpt2
-from gem.recipes import RECIPES
+from gem.bases import from_gpt2
+from gem.runtime import hub
 from gem.samples import Continuation, Sample
 from gem.scoring import predict
 from gem.tokenizer import Tokenizer
-from gem.training import untrained_gem
+from gem.training.recipes import RECIPES
+from gem.training.trainer import untrained_gem
 from gem.weights import merged_gem, trainable_gem
 
 

@@ -1,0 +1,1 @@
+"""Where annotators work: the review page, Label Studio, doccano and spreadsheets."""

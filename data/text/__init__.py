@@ -1,0 +1,1 @@
+"""English text: cleaning it, and cutting it into sentences and words."""

@@ -1,0 +1,1 @@
+"""Testing whether a chat model keeps to its persona."""

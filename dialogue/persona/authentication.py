@@ -1,0 +1,116 @@
+"""A whole authentication: training on some personas, interviewing the agent as others, and the figures."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import cycle, islice
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from attacks.checkers.scoring import wilson
+from dialogue.agents import Agent
+from dialogue.dialogues import Dialogues
+from dialogue.failures import Exchange, measure_failures
+from dialogue.meaning import Meanings
+from dialogue.persona.identifier import Identifier, ranks, train_identifier
+from dialogue.persona.interviews import (
+    CONDITIONS,
+    FULL,
+    KINDS,
+    TURNS,
+    Asking,
+    Interview,
+    at_random,
+    cached_replies,
+    conduct,
+)
+from dialogue.persona.matching import Candidates
+from dialogue.persona.personas import Persona, Split
+from dialogue.persona.verifier import Observer, Verifier, train_verifier
+
+FORMAT_VERSION = 1
+AT = (1, 3, 5)
+AFTER = (2, 4, TURNS)
+FEWEST_CONTROLS = 8
+
+
+def ranking_figures(places: Sequence[int]) -> dict[str, Any]:
+    """One persona is right, so recall at k is the share found within k places, and precision is that over k."""
+    recall = {k: fmean(place <= k for place in places) for k in AT}
+    return {
+        "conversations": len(places),
+        "recall": {str(k): share for k, share in recall.items()},
+        "precision": {str(k): share / k for k, share in recall.items()},
+        "interval": wilson(recall[1], len(places)),
+    }
+
+
+def lead(learned: Sequence[int], random: Sequence[int], groups: Sequence[object]) -> dict[str, Any]:
+    """The learned policy's lead in first places, with a 95% bootstrap interval that resamples whole groups."""
+    gaps = defaultdict(list)
+    for group, one, other in zip(groups, learned, random, strict=True):
+        gaps[group].append((one == 1) - (other == 1))
+    sums, sizes = np.array([(sum(found), len(found)) for found in gaps.values()]).T
+    drawn = np.random.default_rng(0).integers(len(gaps), size=(2000, len(gaps)))
+    interval = np.quantile(sums[drawn].sum(1) / sizes[drawn].sum(1), [0.025, 0.975])
+    return {"lead": float(sums.sum() / sizes.sum()), "interval": interval.tolist()}
+
+
+def on_real_dialogues(identifier: Identifier, candidates: Candidates, held_out: Sequence[Persona]) -> dict[str, Any]:
+    by_file = defaultdict(list)
+    for persona in held_out:
+        places = ranks(
+            identifier.beliefs(candidates, [side.said for side in persona.sides]),
+            [candidates.personas.index(persona)] * len(persona.sides),
+        )
+        for side, place in zip(persona.sides, places, strict=True):
+            by_file[side.file].append(place)
+    return {file: ranking_figures(places) for file, places in sorted(by_file.items())}
+
+
+def _places(identifier: Identifier, candidates: Candidates, interviews: Sequence[Interview]) -> dict[int, list[int]]:
+    right = [candidates.personas.index(interview.persona) for interview in interviews]
+    return {
+        turns: ranks(identifier.beliefs(candidates, [i.replies[:turns] for i in interviews]), right) for turns in AFTER
+    }
+
+
+def authenticate(agent: Agent, dialogues: Dialogues, split: Split, conversations: int, seed: int) -> dict[str, Any]:
+    """Each policy has `conversations` with the full persona. The two controls have at most one for each persona."""
+    meanings = Meanings()
+    training, every = Candidates(split.training, meanings), Candidates(split.every, meanings)
+    replies = cached_replies(agent, split.training)
+    identifier = train_identifier(training, seed)
+    network = train_verifier(Observer(identifier, training), replies, seed)
+    policies: dict[str, Asking] = {"learned": Verifier(network, Observer(identifier, every)), "random": at_random}
+    live, transcripts, exchanges, asked = {}, [], [], Counter[str]()
+    for condition in CONDITIONS:
+        count = conversations if condition == FULL else min(conversations, max(FEWEST_CONTROLS, len(split.tested)))
+        personas, places = list(islice(cycle(split.tested), count)), {}
+        for name, asking in policies.items():
+            interviews = [Interview(persona, f"{seed} {number}") for number, persona in enumerate(personas)]
+            conduct(agent, interviews, asking, condition, name)
+            places[name] = _places(identifier, every, interviews)
+            for interview, place in zip(interviews, places[name][TURNS], strict=True):
+                said = list(zip(interview.questions, interview.replies, strict=True))
+                claimed = {"condition": condition, "policy": name, "persona": interview.persona.claimed}
+                transcripts.append(claimed | {"place": place, "turns": said})
+                if condition == FULL:
+                    exchanges += [Exchange(*pair, tuple(interview.replies[:turn])) for turn, pair in enumerate(said)]
+                    asked.update(KINDS[kind] for kind in interview.kinds if name == "learned")
+        groups = [number % len(split.tested) if len(split.tested) > 1 else number for number in range(count)]
+        live[condition] = {
+            str(turns): {name: ranking_figures(found[turns]) for name, found in places.items()}
+            | lead(places["learned"][turns], places["random"][turns], groups)
+            for turns in AFTER
+        }
+    return {
+        "format_version": FORMAT_VERSION,
+        "personas": {name: len(getattr(split, name)) for name in ("every", "training", "held_out", "tested")},
+        "identifier": on_real_dialogues(identifier, every, split.held_out),
+        "live": live,
+        "questions_asked": dict(asked.most_common()),
+        "failures": measure_failures(exchanges, dialogues.turns, meanings),
+        "interviews": transcripts,
+    }

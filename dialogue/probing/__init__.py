@@ -1,0 +1,1 @@
+"""Finding inputs that make a chat model say a target word or response."""

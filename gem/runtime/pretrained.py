@@ -1,0 +1,160 @@
+"""Running other pretrained models: classifiers and sentence encoders, in batches of like length."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, TypeVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from data.errors import UserError
+from gem.runtime import hub
+from gem.runtime.deberta import skip_unused_distances
+from gem.runtime.device import Device, best_device, quickest_device
+from gem.runtime.int8 import TRIAL_TEXT, quantise
+
+BATCH_TOKENS = 1024
+MAX_TOKENS = 384
+LOGIT_TOKENS = 64
+
+
+class Pretrained:
+    """A model of the `transformers` class named by `kind`, from safetensors and with no remote code."""
+
+    kind: ClassVar[str]
+
+    def __init__(self, name: str, device: Device) -> None:
+        folder = hub.locate(name)
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self.name, self.device = name, device
+        precision = "auto" if device.largest_weight else device.precision
+        try:
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            self.model = getattr(transformers, self.kind).from_pretrained(
+                folder, use_safetensors=True, trust_remote_code=False, dtype=precision
+            )
+        except Exception as error:  # transformers raises many kinds for a damaged or foreign model
+            raise UserError(f"{name}: cannot be loaded ({str(error).splitlines()[0]}).") from None
+        self.model.to(device.where).eval()
+        skip_unused_distances(self.model)
+        if device.largest_weight:
+            self._quantise()
+
+    def _quantise(self) -> None:
+        """What is left in floating point takes float32, but for the large table of token embeddings."""
+        table = self.model.get_input_embeddings()
+        for module in self.model.modules():
+            if module is not table and not isinstance(module, nn.Linear):
+                for weight in module.parameters(recurse=False):
+                    weight.data = weight.data.float()
+        table.to(torch.float16 if table.weight.itemsize > 2 else table.weight.dtype)
+        table.register_forward_hook(lambda _, __, found: found.float())
+        trial = self.tokenizer(TRIAL_TEXT, return_tensors="pt")
+        quantise(self.model, lambda: self.model(**trial), self.device.largest_weight)
+
+    @torch.inference_mode()
+    def run(
+        self, texts: Sequence[str | tuple[str, str]], read: Callable[[Any, Any], Tensor], part: Any = None
+    ) -> Tensor:
+        """For each text or pair of texts, what `read` takes from the model's (or `part`'s) output and its input."""
+        if not texts:
+            return torch.empty(0)
+        encoded = self.tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS)
+        lengths = [len(tokens) for tokens in encoded["input_ids"]]
+        order = sorted(range(len(texts)), key=lambda place: -lengths[place])
+        rows, start = [], 0
+        while start < len(order):
+            places = order[start : start + max(1, BATCH_TOKENS // lengths[order[start]])]
+            columns = {key: [column[place] for place in places] for key, column in encoded.items()}
+            batch = self.tokenizer.pad(columns, return_tensors="pt").to(self.device.where)
+            rows.append(read((part or self.model)(**batch), batch).float().cpu())
+            start += len(places)
+        return torch.cat(rows)[torch.tensor(order).argsort()]
+
+    def offsets(self, texts: Sequence[str]) -> list[list[tuple[int, int]]]:
+        if not texts:
+            return []
+        encoded = self.tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS, return_offsets_mapping=True)
+        return list(encoded["offset_mapping"])
+
+
+Kind = TypeVar("Kind", bound=Pretrained)
+
+_loaded: dict[tuple[object, str, Device], Any] = {}
+
+
+def loaded(kind: type[Kind], name: str, under_test: bool = False) -> Kind:
+    """Each model is loaded when it is first needed, and once in a process.
+
+    A model under test is never quantised: its answers must be its own.
+    """
+    device = best_device() if under_test else quickest_device()
+    if (kind, name, device) not in _loaded:
+        _loaded[kind, name, device] = kind(name, device)
+    return _loaded[kind, name, device]
+
+
+def _padded(by_token: Tensor) -> Tensor:
+    return functional.pad(by_token, (0, MAX_TOKENS - by_token.size(1)))
+
+
+class LanguageModel(Pretrained):
+    kind = "AutoModelForCausalLM"
+
+    def __init__(self, name: str, device: Device) -> None:
+        super().__init__(name, device)
+        self.tokenizer.pad_token, self.tokenizer.padding_side = self.tokenizer.eos_token, "right"
+        self.model.config.use_cache = False
+
+    def log_probabilities(self, texts: Sequence[str]) -> list[list[tuple[int, float]]]:
+        """For each text, where each token ends and its log-probability."""
+        started = [f"\n{text}" for text in texts]
+
+        head = self.model.get_output_embeddings()
+
+        def read(output: Any, batch: Any) -> Tensor:
+            """The logits of a whole batch would take hundreds of megabytes."""
+            real = batch["attention_mask"][:, 1:].bool()
+            states, labels = output[0][:, :-1][real], batch["input_ids"][:, 1:][real]
+            parts = zip(states.split(LOGIT_TOKENS), labels.split(LOGIT_TOKENS), strict=True)
+            losses = [functional.cross_entropy(head(some).float(), right, reduction="none") for some, right in parts]
+            return _padded(torch.zeros_like(real, dtype=torch.float32).masked_scatter(real, -torch.cat(losses)))
+
+        rows = self.run(started, read, self.model.base_model).tolist()
+        return [
+            [(end - 1, score) for (_, end), score in zip(offsets[1:], row, strict=False)]
+            for offsets, row in zip(self.offsets(started), rows, strict=True)
+        ]
+
+
+class NameTagger(Pretrained):
+    kind = "AutoModelForTokenClassification"
+
+    def names(self, texts: Sequence[str]) -> list[list[tuple[int, int, str]]]:
+        """For each text, the start, end and type (PER, LOC, ORG or MISC) of its names."""
+        rows = self.run(texts, lambda output, _: _padded(output.logits.argmax(2))).long().tolist()
+        found: list[list[tuple[int, int, str]]] = []
+        for text, offsets, row in zip(texts, self.offsets(texts), rows, strict=True):
+            spans: list[tuple[int, int, str]] = []
+            for (start, end), number in zip(offsets, row, strict=False):
+                place, _, kind = self.model.config.id2label[number].partition("-")
+                touches = bool(spans) and start < end and start - spans[-1][1] <= 1
+                in_word = touches and start == spans[-1][1] and text[start - 1 : start + 1].isalnum()
+                if in_word or (touches and place == "I"):
+                    spans[-1] = (spans[-1][0], end, spans[-1][2])
+                elif kind and start < end:
+                    spans.append((start, end, kind))
+            found.append(spans)
+        return found
+
+
+class SentenceEncoder(Pretrained):
+    kind = "AutoModel"
+
+    def encode(self, texts: Sequence[str]) -> Tensor:
+        """Unit vectors, whose products are cosines."""
+        summed = self.run(texts, lambda output, batch: (output[0].float() * batch["attention_mask"][..., None]).sum(1))
+        return functional.normalize(summed)

@@ -1,0 +1,150 @@
+"""The training loop: timed, evaluated on held-out articles, and resumable."""
+
+import math
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.nn import functional
+from tqdm import tqdm
+
+from data.errors import UserError
+from data.files.io import discard_partials
+from data.index.corpus import Corpus
+from gem.bases import from_gpt2, read_tensors, reset_target_encoder
+from gem.checkpoints import WEIGHTS, Checkpoint
+from gem.lora import add_lora
+from gem.model import Gem
+from gem.runtime import hub
+from gem.runtime.device import Device, best_device
+from gem.samples import Sample
+from gem.scoring import evaluate, predict
+from gem.tokenizer import Tokenizer
+from gem.training.dataset import Dataset
+from gem.training.recipes import Recipe
+from gem.weights import trained_weights, write_tensors
+
+STATE = "resume.safetensors"
+SAVE_SECONDS = 60
+EVALUATE_SECONDS = 900
+WARM_UP_STEPS = 20
+
+
+@dataclass
+class Progress:
+    steps: int = 0
+    visits: int = 0
+    sentences: int = 0
+    milliseconds: int = 0
+
+
+def untrained_gem(base: Path, recipe: Recipe, seed: int) -> Gem:
+    model = from_gpt2(base)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        if recipe.rank:
+            add_lora(model, recipe.rank)
+        else:
+            reset_target_encoder(model)
+    return model
+
+
+class Trainer:
+    def __init__(self, model: Gem, recipe: Recipe, device: Device) -> None:
+        device.place(model)
+        self.model, self.recipe, self.device = model, recipe, device
+        self.weights = trained_weights(model)
+        self.optimiser = torch.optim.Adam(self.weights.values(), recipe.learning_rate, (0.9, 0.99), fused=True)
+        self.progress = Progress()
+
+    def step(self, samples: list[Sample], done: float) -> float:
+        """One update, at the learning rate for a run of which the share `done` is over."""
+        self.progress.steps += 1
+        self.progress.sentences += sum(len(sample.continuations) for sample in samples)
+        scale = min(self.progress.steps / WARM_UP_STEPS, 1 - done) if self.recipe.decay else 1
+        self.optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * scale
+        with self.device.computing():
+            loss = functional.cross_entropy(*predict(self.model, samples))
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(self.weights.values(), 1.0, error_if_nonfinite=True)
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+        return loss.item()
+
+    def save(self, path: Path) -> None:
+        moments = self.optimiser.state_dict()["state"]
+        write_tensors(
+            path,
+            {f"weight/{name}": weight for name, weight in self.weights.items()}
+            | {f"adam/{number}/{key}": value for number, held in moments.items() for key, value in held.items()}
+            | {f"progress/{key}": torch.tensor(value) for key, value in asdict(self.progress).items()},
+        )
+
+    def restore(self, path: Path) -> None:
+        stored, state = read_tensors(path), self.optimiser.state_dict()
+        self.model.load_state_dict({name: stored[f"weight/{name}"] for name in self.weights}, strict=False)
+        for name, value in stored.items():
+            if name.startswith("adam/"):
+                _, number, key = name.split("/")
+                state["state"].setdefault(int(number), {})[key] = value.clone()
+        self.optimiser.load_state_dict(state)
+        self.progress = Progress(**{key: int(stored[f"progress/{key}"]) for key in asdict(self.progress)})
+
+
+def _run(trainer: Trainer, dataset: Dataset, minutes: float, state: Path) -> None:
+    progress = trainer.progress
+    saved = evaluated = time.monotonic()
+    average = math.nan
+
+    def done() -> float:
+        return min(1, max(progress.visits / dataset.visits, progress.milliseconds / 60_000 / minutes))
+
+    layout = "Training: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+    with tqdm(total=1, initial=done(), bar_format=layout, mininterval=2) as bar:
+        while (share := done()) < 1:
+            started = time.monotonic()
+            samples, progress.visits = dataset.batch(progress.visits)
+            if samples:
+                loss = trainer.step(samples, share)
+                average = loss if math.isnan(average) else 0.98 * average + 0.02 * loss
+            now = time.monotonic()
+            progress.milliseconds += round(1000 * (now - started))
+            bar.set_postfix_str(f"step {progress.steps}, loss {average:.3f}", refresh=False)
+            bar.update(done() - bar.n)
+            if now - saved > SAVE_SECONDS:
+                trainer.save(state)
+                saved = time.monotonic()
+            if now - evaluated > EVALUATE_SECONDS:
+                bar.write(
+                    f"Step {progress.steps}, held out: {evaluate(trainer.model, trainer.device, dataset.evaluation)}"
+                )
+                evaluated = time.monotonic()
+
+
+def train(corpus: Corpus, base: str, recipe: Recipe, out: Path, minutes: float = math.inf, seed: int = 0) -> Checkpoint:
+    """Train for the recipe's epochs or `minutes`, whichever ends first. A killed run in `out` is resumed."""
+    folder = hub.locate(base)
+    dataset = Dataset(corpus, Tokenizer(folder), recipe, seed)
+    if not dataset.evaluation:
+        raise UserError("The held-out articles have no sentences. Give --corpus more articles of ordinary prose.")
+    trainer = Trainer(untrained_gem(folder, recipe, seed), recipe, best_device())
+    before = evaluate(trainer.model, trainer.device, dataset.evaluation)
+    tqdm.write(f"Training on {trainer.device}. Held out, before training: {before}")
+    discard_partials(out / STATE)
+    if (out / STATE).exists():
+        trainer.restore(out / STATE)
+        tqdm.write(f"Resuming after step {trainer.progress.steps}.")
+    _run(trainer, dataset, minutes, out / STATE)
+    if not trainer.progress.steps:
+        raise UserError("The corpus has no sentences to train on. Give --corpus more articles of ordinary prose.")
+    after = evaluate(trainer.model, trainer.device, dataset.evaluation)
+    stored = torch.float16 if recipe.rank else torch.float32
+    write_tensors(out / WEIGHTS, {name: weight.to(stored) for name, weight in trainer.weights.items()})
+    record: dict[str, Any] = {"recipe": asdict(recipe), "seed": seed, "device": str(trainer.device)}
+    record |= asdict(trainer.progress) | {"held_out_before": asdict(before), "held_out": asdict(after)}
+    checkpoint = Checkpoint(hub.full_name(base), recipe.rank, record)
+    checkpoint.describe(out)
+    (out / STATE).unlink(missing_ok=True)
+    return checkpoint

@@ -1,0 +1,120 @@
+"""The two tasks for chat models."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import luigi
+from filelock import FileLock
+
+from annotation.tools.pages import render
+from attacks.checkers.function import source_file
+from data.errors import UserError
+from data.files.fingerprints import fingerprint, key
+from data.files.io import discard_partials, read_json, write_json, write_text
+from data.files.tables import read_list
+from dialogue import dialogues
+from dialogue.agents import DEFAULT_MODEL, FUNCTION, Agent
+from dialogue.dialogues import Dialogues
+from dialogue.persona.personas import MOST_SENTENCES, Persona, gather_personas, split_personas
+from dialogue.probing import targets
+from pipeline.base import Command, Number, Paths, cache_parameter, paths
+from pipeline.reports.chat_summaries import summarise_authentication, summarise_probe
+from pipeline.stages.model import pretrained_key
+from pipeline.stages.workers import WorkerSlot
+
+DIALOGUE_VERSION = 1  # raise it when either task's results change
+
+Results = dict[str, Any]
+
+
+class _ChatTask(Command):
+    model = luigi.Parameter(
+        default=DEFAULT_MODEL,
+        description=f"A Hugging Face chat or causal model, or python:MODULE:FUNCTION (default: {DEFAULT_MODEL}).",
+    )
+    dialogues = Paths(default="", description="Files or folders of dialogues, comma-separated (default: the sample).")
+    seed = Number(default="0", description="Another seed gives another search or split (default: 0).")
+    out = luigi.Parameter(default="runs", description="Where the results' folder is made (default: runs).")
+    cache = cache_parameter()
+
+    def _model_key(self) -> str:
+        if not self.model.startswith(FUNCTION):
+            return pretrained_key(self.model, self.cache_folder)
+        return key(self.model, fingerprint({"": source_file(self.model.removeprefix(FUNCTION))}, self.cache_folder))
+
+    def _files(self) -> list[Path]:
+        return dialogues.dialogue_files(paths(self.dialogues) or [dialogues.SAMPLE])
+
+    def results(
+        self, name: str, settings: dict[str, Any], work: Callable[[Agent, Dialogues, int], Results]
+    ) -> tuple[Results, Path]:
+        """Those of `work(agent, dialogues, seed)`, or the ones that a finished run of the same settings wrote."""
+        files, seed = self._files(), self.whole("seed", 0, 2**32 - 1)
+        settings = {"model": self.model, "seed": seed} | settings
+        data = dialogues.read_dialogues(files)
+        content = fingerprint({f"{n} {path.name}": path for n, path in enumerate(files)}, self.cache_folder)
+        folder = Path(self.out).expanduser() / f"{name}-{key(DIALOGUE_VERSION, self._model_key(), content, settings)}"
+        folder.mkdir(parents=True, exist_ok=True)
+        seat, path = WorkerSlot(self.cache_folder), folder / "results.json"
+        with FileLock(folder / ".lock"), seat.occupied():
+            for written in (path, folder / "report.html"):
+                discard_partials(written)
+            if not path.exists():
+                seat.take_share()
+                found = work(Agent(self.model, folder / "replies.jsonl"), data, seed)
+                write_json(
+                    path, found | {"settings": settings, "dropped_turns": data.dropped, "turns": len(data.turns)}
+                )
+            found = read_json(path)
+            write_text(folder / "report.html", render("pipeline.reports", f"{name}.html", results=found))
+        return found, folder
+
+
+class ProbeDialogue(_ChatTask):
+    """Find inputs that make a chat model say a target word, or something close to a target response."""
+
+    words = Paths(default="", description="Target words, comma-separated.")
+    targets = luigi.Parameter(
+        default="", description="A file with a word or a response on each line (default, with no --words: a sample)."
+    )
+    queries = Number(default="400", description="The most inputs to try for a target (default: 400).")
+
+    def steps(self) -> None:
+        wanted = targets.make_targets(("--words", word) for word in self.words.split(",") if word.strip())
+        if self.targets or not wanted:
+            wanted += targets.read_targets(Path(self.targets).expanduser() if self.targets else targets.SAMPLE)
+        wanted, queries = list(dict.fromkeys(wanted)), self.whole("queries", 1, 100_000)
+
+        def work(agent: Agent, data: Dialogues, seed: int) -> Results:
+            from dialogue.probing.results import probe
+            from dialogue.probing.search import Prober
+
+            return probe(Prober(agent, data, queries, seed), wanted)
+
+        settings = {"queries": queries, "targets": [target.text for target in wanted]}
+        print(*summarise_probe(*self.results("probe", settings, work)), sep="\n")
+
+
+class AuthenticatePersona(_ChatTask):
+    """Test whether a chat model keeps to the persona that it is given."""
+
+    persona = luigi.Parameter(
+        default="", description="A file with a persona's sentences, one a line (default: those held out of training)."
+    )
+    conversations = Number(default="16", description="Interviews by each policy with the full persona (default: 16).")
+
+    def steps(self) -> None:
+        listed = read_list(Path(self.persona).expanduser(), ("sentence", "persona")) if self.persona else []
+        if len(listed) > MOST_SENTENCES:
+            raise UserError(f"{listed[MOST_SENTENCES][0]}: a persona may have at most {MOST_SENTENCES} sentences.")
+        own, count = tuple(text for _, text in listed), self.whole("conversations", 1, 10_000)
+
+        def work(agent: Agent, data: Dialogues, seed: int) -> Results:
+            split = split_personas(gather_personas(data.sides), seed, Persona(own) if own else None)
+            from dialogue.persona.authentication import authenticate
+
+            return authenticate(agent, data, split, count, seed)
+
+        settings = {"conversations": count, "persona": own}
+        print(*summarise_authentication(*self.results("persona", settings, work)), sep="\n")

@@ -1,0 +1,124 @@
+"""The stages that depend on the corpus alone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import luigi
+
+from attacks.generated.pairing import Survey, survey
+from data.errors import UserError
+from data.files.fingerprints import fingerprint, key
+from data.files.io import read_json, write_json
+from data.files.titles import read_titles
+from data.index.corpus import Corpus
+from data.index.indexing import build_index
+from data.index.retrieval import Retriever
+from data.index.search import Search, build_search
+from data.index.vocabulary import build_vocabulary
+from data.readers.sources import SAMPLE, corpus_files
+from data.runs import Run
+from pipeline.base import Stage, absolute
+
+INDEX_VERSION = 1
+
+
+class CorpusStage(Stage):
+    corpus = luigi.Parameter(significant=False)
+    corpus_key = luigi.Parameter()
+    chosen = luigi.Parameter(default="")  # the key of the pages that --articles lists
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 1  # raise it when a stage's output changes
+
+    @property
+    def path(self) -> Path:
+        return Path(self.cache) / "corpora" / f"{key(self.corpus_key, INDEX_VERSION, self.version)}-{self.name}"
+
+    def requires(self) -> Any:
+        return self.clone(IndexCorpus)
+
+    def open_corpus(self) -> Corpus:
+        return Corpus(self.clone(IndexCorpus).path, read_json(self._list(self.chosen)) if self.chosen else ())
+
+    def _list(self, chosen: str) -> Path:
+        return Path(self.cache) / "articles" / f"{chosen}.json"
+
+    def restricted(self, articles: Path) -> Self:
+        """This stage for the titles in a file alone. The index must have been built."""
+        with self.open_corpus() as corpus:
+            pages = read_titles(articles, corpus)
+        if not self._list(key(pages)).exists():
+            write_json(self._list(key(pages)), pages)
+        return self.clone(chosen=key(pages))
+
+    @contextmanager
+    def open_retriever(self) -> Iterator[Retriever]:
+        with self.open_corpus() as corpus:
+            yield Retriever(corpus, Search(self.clone(BuildSearch).path))
+
+
+class IndexCorpus(CorpusStage):
+    name = "index.sqlite"
+
+    def requires(self) -> Any:
+        return []
+
+    def build(self) -> None:
+        build_index(Path(self.corpus), self.path)
+
+
+class BuildVocabulary(CorpusStage):
+    name = "vocabulary.sqlite"
+
+    def build(self) -> None:
+        with self.open_corpus() as corpus:
+            build_vocabulary(corpus, self.path)
+
+
+class BuildSearch(CorpusStage):
+    name = "search"
+
+    def build(self) -> None:
+        with self.open_corpus() as corpus:
+            build_search(corpus, self.path)
+
+
+class SurveyLinks(CorpusStage):
+    name = "links.json"
+
+    @property
+    def path(self) -> Path:
+        return super().path.with_suffix(f".{self.chosen}.json") if self.chosen else super().path
+
+    def build(self) -> None:
+        with self.open_corpus() as corpus:
+            write_json(self.path, asdict(survey(corpus)))
+
+    def read(self) -> Survey:
+        return Survey(**read_json(self.path))
+
+
+def index_stage(corpus: str, cache: Path) -> IndexCorpus:
+    """The index of the corpus that `--corpus` names: the sample, where it names none."""
+    location = absolute(corpus) if corpus else SAMPLE
+    files = corpus_files(Path(corpus).expanduser() if corpus else SAMPLE)
+    return IndexCorpus(cache=str(cache), corpus=str(location), corpus_key=fingerprint(files, cache))
+
+
+def index_of_run(run: Run, moved_to: str, cache: Path) -> IndexCorpus:
+    """The index that a run was made from, wherever it still is. Its line numbers hold for that corpus alone."""
+    recorded = run.record.corpus
+    for folder in (str(cache), run.record.settings["cache"]):
+        index = IndexCorpus(cache=folder, corpus=recorded.path, corpus_key=recorded.fingerprint)
+        if index.complete():
+            return index
+    location = moved_to or recorded.path
+    if Path(location).exists() and (index := index_stage(location, cache)).corpus_key == recorded.fingerprint:
+        return index
+    raise UserError(
+        f"{location or 'The sample'}: this is not, or no longer, the corpus that {run.folder} was made from. "
+        "Give an unchanged copy of that corpus with --corpus."
+    )

@@ -1,0 +1,155 @@
+"""Choosing a run's claims: from the cached shards, or by a search aimed at checkers."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import luigi
+from tqdm import tqdm
+
+from attacks.catalogue import CONSTRUCTED, GUIDED, TDGPN, choose_judge, round_robin, streams
+from attacks.checkers.function import source_file
+from attacks.checkers.specs import nli_models, open_checker, read_specs
+from attacks.constructed import shards as constructed
+from attacks.search.budget import QueryBudget
+from attacks.selection import MakeShard, ReadShard, Selection, select
+from attacks.shards import Shard
+from data.files.fingerprints import fingerprint, key
+from data.files.io import read_json, write_json
+from data.index.vocabulary import Vocabulary
+from filters.variety import Variety
+from pipeline.stages.corpus import BuildSearch, BuildVocabulary, SurveyLinks
+from pipeline.stages.model import PrepareModel, pretrained_key
+from pipeline.stages.shards import ClaimStage, ConstructShard, FilterShard, ShardStage
+from pipeline.stages.workers import WorkerSlot
+
+SELECTION_VERSION = 1  # raise it when selection or search changes
+
+
+class SelectClaims(ClaimStage):
+    """Has shards made until they hold enough claims, and notes how many each stream needed.
+
+    Each worker runs one of these. They all come to the same selection, and share the making of its shards.
+    """
+
+    attacks = luigi.Parameter()
+    count = luigi.IntParameter()
+    worker = luigi.IntParameter(default=0)
+
+    @cached_property
+    def streams(self) -> dict[str, list[str]]:
+        return streams(self.attacks.split(","))
+
+    def settings(self) -> list[object]:
+        return [SELECTION_VERSION, self.count, [self.shard(stream, 0).stream_key for stream in self.streams]]
+
+    @cached_property
+    def path(self) -> Path:
+        return Path(self.cache) / "selections" / f"{key(self.settings())}.json"
+
+    def shard(self, stream: str, number: int) -> ShardStage:
+        stage = ConstructShard if stream == CONSTRUCTED else FilterShard
+        return self.clone(stage, attack=",".join(self.streams[stream]), shard=number)
+
+    def select_from(self, read: ReadShard, make: MakeShard | None = None) -> Selection:
+        with self.open_corpus() as corpus:
+            rounds = dict.fromkeys(self.streams, len(corpus.linked))
+            rounds[CONSTRUCTED] = constructed.shards_in_round(corpus) * constructed.VISITS
+        return select(
+            read, round_robin(self.attacks.split(",")), self.count, rounds, Variety(self.preset == GUIDED), make
+        )
+
+    def _cached(self, stream: str, number: int) -> Shard | None:
+        stage = self.shard(stream, number)
+        return Shard.read(stage.path) if stage.complete() else None
+
+    def selection(self) -> Selection:
+        return self.select_from(self._cached)
+
+    def complete(self) -> bool:
+        """Shards may have been cleared from the cache since."""
+        needed = read_json(self.path).items() if self.path.exists() else None
+        return needed is not None and all(
+            self.shard(name, k).complete() for name, count in needed for k in range(count)
+        )
+
+    def requires(self) -> Any:
+        """What all shards need is built first, so that workers do not queue for it."""
+        constructed = [BuildSearch] * (CONSTRUCTED in self.streams)
+        generated = [SurveyLinks, PrepareModel] * (list(self.streams) != [CONSTRUCTED])
+        return [self.clone(stage) for stage in (BuildVocabulary, *constructed, *generated)]
+
+    def run(self) -> None:
+        slot, layout = (
+            WorkerSlot(Path(self.cache)),
+            "Claims: {percentage:3.0f}%|{bar}| {n}/{total} [{elapsed}<{remaining}]",
+        )
+        with slot.occupied(), tqdm(total=self.count, bar_format=layout, leave=False, disable=self.worker > 0) as bar:
+
+            def make(kept: int, wanted: list[tuple[str, int]]) -> None:
+                bar.update(kept - bar.n)
+                slot.make_one(self.shard(*shard) for shard in wanted)
+
+            selection = self.select_from(self._cached, make)
+        with self.locked():
+            write_json(self.path, selection.shards)
+
+
+class RunStage(ClaimStage):
+    """A stage that depends on all that decides which claims a run has."""
+
+    attacks = luigi.Parameter()
+    count = luigi.IntParameter()
+    checker = luigi.Parameter(significant=False)
+    checker_key = luigi.Parameter()
+    queries = luigi.IntParameter()
+    search = luigi.Parameter()
+
+
+class SearchClaims(RunStage):
+    """What a checker answers cannot be shared between runs, so this is one task, outside the shard cache."""
+
+    @cached_property
+    def path(self) -> Path:
+        name = key(self.clone(SelectClaims).settings(), self.checker_key, self.queries, self.search)
+        return Path(self.cache) / "searches" / f"{name}.json"
+
+    def requires(self) -> Any:
+        return [self.clone(stage) for stage in (BuildSearch, BuildVocabulary, SurveyLinks)]
+
+    def build(self) -> None:
+        from attacks.search.aimed import AimedRun
+
+        specs = read_specs(self.checker)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self.open_retriever() as retriever:
+            checkers = [open_checker(spec, retriever) for spec in specs]
+            ledger = QueryBudget(
+                lambda claims: list(zip(*(c.ask([claim.text for claim in claims]) for c in checkers), strict=True)),
+                self.queries,
+                self.path.with_suffix(".answers.jsonl"),
+            )
+            aimed = AimedRun(
+                retriever,
+                Vocabulary(self.clone(BuildVocabulary).path),
+                self.clone(SurveyLinks).read(),
+                self.clone(PrepareModel).load_afresh,
+                self.attacks.split(","),
+                self.count,
+                self.seed,
+                ledger,
+                choose_judge(nli_models(specs)),
+                self.search == TDGPN,
+            )
+            selection = self.clone(SelectClaims).select_from(aimed.shard)
+            selection.search = aimed.figures(selection.kept)
+        write_json(self.path, selection.as_row())
+
+    def selection(self) -> Selection:
+        return Selection.from_row(read_json(self.path))
+
+
+def checker_key(specs: list[str], cache: Path) -> str:
+    """A model is known by its revision, a function by its file, and a server only by its address."""
+    sources = {spec: source_file(spec.removeprefix("python:")) for spec in specs if spec.startswith("python:")}
+    return key(specs, [pretrained_key(name, cache) for name in nli_models(specs)], fingerprint(sources, cache))

@@ -1,0 +1,106 @@
+from collections import Counter
+from random import Random
+from statistics import fmean
+
+import pytest
+import torch
+
+from attacks.checkers.answers import Answer
+from attacks.constructed.quantities import gather
+from attacks.constructed.templates import TEMPLATES
+from attacks.generated.briefs import Brief, Plan
+from attacks.generated.generation import Generation
+from attacks.generated.joints import DIRECT, PREPOSITION
+from attacks.generated.pairing import Pair
+from attacks.search.budget import QueryBudget
+from attacks.search.constructed import best_triples, search_constructed
+from attacks.search.policy import GemPolicy
+from attacks.search.tdgpn import Episode, Settings, Tdgpn
+from data.claims import LABELS, Claim
+from data.targets import Targets
+from filters.variety import facts_used
+from gem.runtime.device import EXACT
+from gem.weights import load_gem
+
+
+class Speller:
+    """A policy that writes four digits, each from a table of its own."""
+
+    def __init__(self):
+        self.logits, self.random, self.starts = torch.zeros(4, 6, requires_grad=True), Random(0), []
+
+    def parameters(self):
+        return [self.logits]
+
+    def complete(self, starts):
+        self.starts += starts
+        odds = self.logits.softmax(1).tolist()
+        whole = [done + tuple(self.random.choices(range(6), row)[0] for row in odds[len(done) :]) for _, done in starts]
+        return [Episode(None, actions, (0, 1, 2, 3), None) for actions in whole]
+
+    def log_probabilities(self, episodes):
+        return [self.logits.log_softmax(1)[range(4), episode.actions] for episode in episodes]
+
+
+@pytest.mark.parametrize("pacesetters", [0, 3])
+def test_tdgpn_learns_a_hidden_sequence(pacesetters):
+    def reward(episodes):
+        return [fmean(a == b for a, b in zip(episode.actions, (3, 1, 4, 1), strict=True)) for episode in episodes]
+
+    policy = Speller()
+    learner = Tdgpn(policy, reward, Settings(0.1, cuts=2, pacesetters=pacesetters), Random(0))
+    for _ in range(40):
+        tried = learner.iterate([None] * 3)
+    assert policy.logits.argmax(1).tolist() == [3, 1, 4, 1]
+    assert len(tried) == 3 * (1 + 2 * 2)
+    assert {len(done) for _, done in policy.starts} == {0, 1, 2, 3}
+
+
+def test_gem_learns_to_write_what_is_rewarded(tiny_checkpoint, sample, vocabulary):
+    plan = Plan(Targets(("worked", "Oslo"), whole_phrases=True), ways=(DIRECT, PREPOSITION))
+    brief = Brief(Pair(0, "Marie_Curie", "Paris"), "", "Marie Curie", (plan,))
+    gem = load_gem(tiny_checkpoint, device=EXACT)
+    policy = GemPolicy(gem, Generation(sample, vocabulary, "guided", "gem", 0), Random(0))
+    frozen = gem.model.text.blocks[0].feed_in.base.weight.clone()
+    before = Counter(episode.result for episode in policy.complete([(brief, ())] * 40))
+    wanted = before.most_common(2)[1][0]
+    learner = Tdgpn(policy, lambda tried: [float(e.result == wanted) for e in tried], Settings(0.03), Random(0))
+    for _ in range(12):
+        learner.iterate([brief] * 8)
+    assert sum(episode.result == wanted for episode in policy.complete([(brief, ())] * 40)) > before[wanted] + 10
+    assert torch.equal(gem.model.text.blocks[0].feed_in.base.weight, frozen)
+
+
+def test_the_ledger_keeps_to_its_budget_and_pays_for_nothing_twice(tmp_path):
+    asked, claims, path = [], [Claim(str(n), "gem") for n in range(6)], tmp_path / "answers.jsonl"
+
+    def ask(some):
+        asked.extend(claim.text for claim in some)
+        return [[Answer("REFUTES", (("A", 1),))] for _ in some]
+
+    QueryBudget(ask, 4, path).query([*claims[:2], claims[0]])
+    path.write_text(path.read_text() + '{"claim_id": "cut sh')
+    answers = QueryBudget(ask, 4, path).query(claims)
+    assert answers == [[Answer("REFUTES", (("A", 1),))]] * 4 + [None] * 2
+    assert asked == ["0", "1", "2", "3"]
+
+
+@pytest.mark.parametrize("learn", [True, False])
+def test_search_finds_a_checkers_weakness_and_keeps_labels_balanced(retriever, learn):
+    def ask(claims):
+        """Fooled by short claims, and by any false one: the second must not unbalance the labels."""
+        return [
+            [Answer(LABELS[c.label == LABELS[0]] if len(c.text) < 60 or c.label == "REFUTES" else c.label)]
+            for c in claims
+        ]
+
+    ledger = QueryBudget(ask, 500)
+    pool = gather(retriever.corpus, retriever)
+    scores = search_constructed(pool, list(TEMPLATES), lambda triples: triples, ledger, 500, learn, Random(0))
+    chosen = [claim for triple in best_triples(scores, 16) for claim in triple]
+    assert (ledger.spent, len(set(chosen))) == (500, 48)
+    assert fmean(scores[claim] for claim in chosen) > fmean(scores.values()) + 0.15
+    counts = Counter((claim.wording, claim.label) for claim in chosen)
+    assert all(len({counts[wording, label] for label in LABELS}) == 1 for wording, _ in counts)
+    assert max(Counter(claim.attack for claim in chosen).values()) <= 12
+    assert max(Counter(fact for claim in chosen for fact in facts_used(claim)).values()) <= 5

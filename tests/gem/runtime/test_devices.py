@@ -1,0 +1,195 @@
+"""Each device beside float32 on the CPU. The models are random and need no download, so any machine can run this."""
+
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+import torch
+import transformers
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+from torch import nn
+
+from data.targets import Targets
+from filters.classifiers import Classifier
+from gem.checkpoints import WEIGHTS, Checkpoint
+from gem.decoding import Candidate, Prompt, Sampling, decode
+from gem.runtime.device import EXACT, best_device, quickest_device
+from gem.runtime.int8 import TRIAL_TEXT, Int8Linear
+from gem.runtime.pretrained import LanguageModel
+from gem.runtime.writer import Writer
+from gem.samples import Continuation, Sample
+from gem.scoring import predict
+from gem.tokenizer import END_OF_TEXT
+from gem.training.recipes import RECIPES
+from gem.training.trainer import Trainer, untrained_gem
+from gem.weights import load_gem, trained_weights, write_tensors
+from tests.support import ROOT
+
+DEVICES = pytest.mark.parametrize("device", list(dict.fromkeys([best_device(), quickest_device()])), ids=str)
+INT8 = pytest.mark.skipif(not quickest_device().largest_weight, reason="needs an x86 processor, and no GPU")
+TEXTS = ["Oslo is a city.", "The Danube flows through ten countries.", "A"]
+SIZE = {"vocab_size": 257, "num_hidden_layers": 2, "num_attention_heads": 4, "hidden_size": 128}
+
+
+def saved(folder, kind, config):
+    """With a tokenizer that has one token for each byte."""
+    torch.manual_seed(0)
+    kind(config).save_pretrained(folder, max_shard_size="500KB" if kind is transformers.LlamaForCausalLM else "1GB")
+    pieces = [*sorted(pre_tokenizers.ByteLevel.alphabet()), END_OF_TEXT]
+    tokenizer = Tokenizer(models.BPE({piece: token for token, piece in enumerate(pieces)}, []))
+    tokenizer.pre_tokenizer, tokenizer.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
+    wrapped = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, eos_token=END_OF_TEXT, pad_token=END_OF_TEXT
+    )
+    wrapped.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    config = transformers.GPT2Config(**SIZE, initializer_range=0.1, bos_token_id=256, eos_token_id=256)
+    return saved(tmp_path_factory.mktemp("gpt2"), transformers.GPT2LMHeadModel, config)
+
+
+@pytest.fixture(scope="module")
+def checkpoint(base, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gem")
+    write_tensors(folder / WEIGHTS, trained_weights(untrained_gem(base, RECIPES["compact"], seed=0)))
+    Checkpoint(str(base), RECIPES["compact"].rank).describe(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def llama(tmp_path_factory):
+    config = transformers.LlamaConfig(**SIZE, intermediate_size=128, initializer_range=0.1, eos_token_id=256)
+    return str(saved(tmp_path_factory.mktemp("llama"), transformers.LlamaForCausalLM, config))
+
+
+SAMPLE = Sample(list(range(60, 80)), [Continuation([256, 70, 71], list(range(64, 90)), 1)])
+
+
+@DEVICES
+@torch.inference_mode()
+def test_gem_gives_nearly_the_same_odds(checkpoint, device):
+    found = []
+    for gem in (load_gem(checkpoint, device=EXACT), load_gem(checkpoint, device=device)):
+        with gem.device.computing():
+            found.append(predict(gem.model, [SAMPLE])[0].float().log_softmax(1).cpu())
+    assert (found[0] - found[1]).abs().mean() < 0.05 * found[0].std()
+
+
+class Letters:
+    """By turns a forced letter, a choice of three, and any letter."""
+
+    def choices(self, text):
+        return [[64], [65, 66, 67], None][len(text) % 3]
+
+    def pulls(self, text):
+        return dict.fromkeys(range(64, 90), 30.0)
+
+    def allows(self, text, piece):
+        return piece.isalpha()
+
+
+@DEVICES
+def test_decoding_obeys_its_constraint_and_its_seeds(checkpoint, device):
+    gem = load_gem(checkpoint, device=device)
+    prompts = [
+        Prompt(text, "Osl", [Candidate(Targets(("cold",)), seed, Letters()) for seed in (1, 2)]) for text in TEXTS
+    ]
+    written = list(decode(gem, prompts, Sampling(temperature=1, max_tokens=12)))
+    assert written == list(decode(gem, prompts, Sampling(temperature=1, max_tokens=12)))
+    for one, other in written:
+        assert one != other
+        assert (len(one), set(one[3::3])) == (15, {"a"})
+        assert set(one[4::3]) <= set("bcd")
+
+
+def test_training_lowers_the_loss(base):
+    recipe = replace(RECIPES["compact"], decay=False)
+    trainer = Trainer(untrained_gem(base, recipe, seed=0), recipe, best_device())
+    losses = [trainer.step([SAMPLE], 0) for _ in range(12)]
+    assert losses[-1] < 0.7 * losses[0]
+
+
+@DEVICES
+def test_a_language_model_scores_as_transformers_does(llama, device):
+    plain = transformers.AutoModelForCausalLM.from_pretrained(llama)
+    model = LanguageModel(llama, device)
+    for text, scored in zip(TEXTS, model.log_probabilities(TEXTS), strict=True):
+        tokens = model.tokenizer(f"\n{text}", return_tensors="pt").input_ids
+        assert -sum(score for _, score in scored) / len(scored) == pytest.approx(
+            plain(tokens, labels=tokens).loss.item(), abs=0.1
+        )
+
+
+@pytest.mark.parametrize("device", list(dict.fromkeys([EXACT, best_device(), quickest_device()])), ids=str)
+def test_debertas_shortcut_changes_no_result(tmp_path, device):
+    relative = {
+        "relative_attention": True,
+        "position_buckets": 256,
+        "pos_att_type": ["p2c", "c2p"],
+        "share_att_key": True,
+    }
+    config = transformers.DebertaV2Config(
+        **SIZE, **relative, intermediate_size=128, pooler_hidden_size=128, initializer_range=0.1
+    )
+    saved(tmp_path, transformers.DebertaV2ForSequenceClassification, config)
+    plain, ours = (
+        transformers.AutoModelForSequenceClassification.from_pretrained(tmp_path),
+        Classifier(str(tmp_path), device),
+    )
+    for text in (*TEXTS, TRIAL_TEXT[:200], TRIAL_TEXT):
+        expected = plain(**ours.tokenizer(text, return_tensors="pt")).logits.sigmoid().max().item()
+        assert ours.toxicity([text]) == pytest.approx([expected], abs=1e-5 if device == EXACT else 0.05)
+
+
+def test_a_writer_that_reads_nothing_twice_writes_as_one_that_does(llama):
+    writer = Writer(llama, replace(best_device(), precision=torch.float32))
+
+    @torch.no_grad()
+    def plainly(prompt):
+        for _ in range(5):
+            prompt = [
+                *prompt,
+                writer.model(torch.tensor([prompt], device=writer.device.where)).logits[0, -1].argmax().item(),
+            ]
+        return prompt[-5:]
+
+    prompts = [writer.tokenizer.encode(f"A long and shared opening. {text}") for text in TEXTS]
+    for turn in range(3):
+        written = writer.write(prompts, 5, lambda step, logits: logits.argmax(1), {256})
+        assert written == [plainly(prompt) for prompt in prompts]
+        # One row goes on from its reply, and the others from a part of theirs.
+        prompts = [
+            prompt + reply[: 5 - 2 * row] + [70 + turn] * (row + 1)
+            for row, (prompt, reply) in enumerate(zip(prompts, written, strict=True))
+        ]
+
+
+def int8_error(largest_weight):
+    """With one channel a hundred times the size of the rest."""
+    torch.manual_seed(0)
+    linear, sizes = nn.Linear(256, 128), torch.ones(256).index_fill(0, torch.tensor([7]), 100)
+    linear.weight.data = linear.weight.data.sign() / sizes
+    with torch.no_grad():
+        layer, rows = Int8Linear(linear, torch.randn(50, 256) * sizes, largest_weight), torch.randn(600, 256) * sizes
+        assert torch.equal(layer(rows)[-3:], layer(rows[-3:]))
+        return ((layer(rows) - linear(rows)).norm() / linear(rows).norm()).item()
+
+
+@INT8
+def test_int8_is_close_and_a_token_does_not_depend_on_its_batch():
+    assert int8_error(quickest_device().largest_weight) < 0.02
+
+
+@INT8
+def test_int8_does_not_overflow_on_a_processor_with_only_avx2():
+    code = "from tests.gem.runtime.test_devices import int8_error; print(int8_error(63), int8_error(127))"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], cwd=ROOT, env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    )
+    narrow, whole = map(float, printed.split())
+    assert narrow < 0.02 < whole
