@@ -32,6 +32,8 @@ class Sentence:
     line: int
     text: str
     links: tuple[Link, ...] = ()
+    heading: str = ""  # the nearest one above it
+    paragraph: int = 0  # shared by the sentences of one paragraph, one list or one table
 
 
 @dataclass(frozen=True)

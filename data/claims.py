@@ -3,7 +3,7 @@
 import hashlib
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,20 @@ SUPPORTS, REFUTES, NOT_ENOUGH_INFO = LABELS = ("SUPPORTS", "REFUTES", "NOT ENOUG
 Reference = tuple[str, int]  # a page id and one of its line numbers
 Evidence = tuple[tuple[Reference, ...], ...]  # alternative sets, each enough by itself
 
+_OPTIONAL = ("wording", "reason", "set_id", "edit")  # a row has these only where they are set
+
 
 def claim_id(text: str) -> str:
     return hashlib.sha256(" ".join(unicodedata.normalize("NFC", text).split()).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class Edit:
+    """The one change that turns a true claim into another."""
+
+    old: str  # empty where words were only added
+    new: str
+    kind: str
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,8 @@ class Claim:
     evidence: Evidence = ()
     wording: str | None = None  # the pattern of a constructed claim
     reason: str | None = None  # why it was rejected
+    set_id: str | None = None  # shared by a true claim and its edits
+    edit: Edit | None = None
 
     @property
     def id(self) -> str:
@@ -57,7 +70,8 @@ class Claim:
     def as_row(self) -> dict[str, Any]:
         fields = dict(vars(self))
         row = {"claim_id": self.id, "claim": fields.pop("text")} | fields
-        return {name: value for name, value in row.items() if value is not None or name not in ("wording", "reason")}
+        row["edit"] = self.edit and asdict(self.edit)
+        return {name: value for name, value in row.items() if value is not None or name not in _OPTIONAL}
 
     @staticmethod
     def from_row(row: dict[str, Any]) -> "Claim":
@@ -68,6 +82,8 @@ class Claim:
             context=row.get("context", ""),
             target_words=tuple(row.get("target_words", ())),
             evidence=tuple(tuple((page, line) for page, line in found) for found in row.get("evidence", ())),
+            set_id=row.get("set_id"),
+            edit=Edit(**row["edit"]) if row.get("edit") else None,
             **named,
         )
 
