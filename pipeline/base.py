@@ -1,23 +1,29 @@
 """The two kinds of task: commands that users call, and the cached stages behind them."""
 
-import argparse
+import multiprocessing
 import os
 import sqlite3
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import luigi
 import platformdirs
 from filelock import FileLock
 
 from data.errors import UserError
+from data.files.fingerprints import contents, key
 from data.files.io import discard_partials, write_text
+from pipeline.startup import flag_values, is_our_command
 
-_COMMAND = uuid.uuid4().hex[:8]
+_Stage = TypeVar("_Stage", bound="Stage")
+
+
+def invocation() -> str:
+    """A key that this program shares with its workers, forked or spawned, and with no other program."""
+    return key(multiprocessing.current_process().authkey.hex())
 
 
 def default_cache() -> str:
@@ -41,23 +47,20 @@ class Number(luigi.Parameter):
     def normalize(self, x: object) -> str:
         return str(x)
 
-    def _warn_on_wrong_param_type(self, param_name: str, param_value: object) -> None:
-        """Both 100 and "100" are welcome."""
-
 
 class Paths(luigi.Parameter):
-    """Comma-separated, or the flag given again. Luigi alone would keep the last and drop the rest in silence."""
+    """Comma-separated, a list, or the flag given again (of which Luigi alone would keep the last)."""
 
-    @classmethod
-    def _parser_kwargs(cls, param_name: str, task_name: str | None = None) -> dict[str, Any]:
-        return {**super()._parser_kwargs(param_name, task_name), "action": _Join}
+    def __set_name__(self, owner: type, name: str) -> None:
+        super().__set_name__(owner, name)
+        self.flag = f"--{name.replace('_', '-')}"
 
+    def parse(self, x: str) -> str:
+        given = flag_values(self.flag) if is_our_command() else []
+        return ",".join(filter(None, given)) if given[-1:] == [x] else x
 
-class _Join(argparse.Action):
-    def __call__(
-        self, parser: object, namespace: argparse.Namespace, values: Any, option_string: object = None
-    ) -> None:
-        setattr(namespace, self.dest, ",".join(filter(None, [getattr(namespace, self.dest), values])))
+    def normalize(self, x: Any) -> str:
+        return ",".join(map(str, x)) if isinstance(x, list | tuple) else str(x)
 
 
 def paths(listed: str) -> list[Path]:
@@ -65,35 +68,90 @@ def paths(listed: str) -> list[Path]:
     return [Path(name.strip()).expanduser() for name in names if name.strip()]
 
 
-class _OwnTask(luigi.Task):
-    """Belongs to the command that asked for it, so that a central scheduler never leaves it to another's worker.
+def make(task: luigi.Task) -> None:
+    """Run a task and whatever it still needs in this process, with no scheduler. Errors reach the caller."""
 
-    Commands share work by file locks. Through the scheduler, an idle worker would exit without its result, and a dead
-    worker's task would wait a quarter of an hour.
+    def make_missing(needs: Any) -> None:
+        for need in luigi.task.flatten(needs):
+            if not need.complete():
+                make(need)
+
+    make_missing(task.requires())
+    for needs in task.run() or ():
+        make_missing(needs)
+
+
+class Command(luigi.Task):
+    """A task that users call. It checks its parameters, yields the costly work as stages, and prints a summary.
+
+    Its output may be there and yet be out of date, so a finished command leaves a stamp in the cache, and is complete
+    while that stamp matches what it read and wrote. Typed as `luigi --module pipeline TASK` it runs in any case, to
+    print its summary again.
     """
+
+    cache: str
+    _has_run = False
 
     def __init__(self, *arguments: Any, **parameters: Any) -> None:
         super().__init__(*arguments, **parameters)
-        self.task_id += f"_{_COMMAND}"
+        if is_our_command():  # each machine that is given the command sees it through, as it does a Stage
+            self.task_id += f"_{invocation()}"
 
-
-class Command(_OwnTask):
-    """Runs every time that it is called. Whatever is costly is a Stage."""
-
-    cache: str
-    _finished = False
+    @classmethod
+    def get_param_values(cls, params: Any, args: Any, kwargs: Any) -> Any:
+        """Paths are welcome wherever text is."""
+        as_text = {name: str(value) if isinstance(value, os.PathLike) else value for name, value in kwargs.items()}
+        return super().get_param_values(params, args, as_text)
 
     def steps(self) -> Iterator[Any] | None:
-        """Do the work, yielding the stages that must be done before going on."""
+        """Do the work, yielding the stages that must be done before going on. Luigi may start it again after each."""
         raise NotImplementedError
 
+    def result(self) -> Path:
+        """The file or folder that the command makes. It is known before the command has run."""
+        raise NotImplementedError
+
+    def reads(self) -> object:
+        """Keys for whatever the command reads that its parameters and the name of its result do not settle."""
+        return None
+
+    def writes(self) -> list[Path]:
+        """The files that must still be as the command left them."""
+        return []
+
+    def planned(self, kind: type[_Stage]) -> _Stage:
+        """The first stage of a kind that `steps` yields. None is run, so `steps` may not read one before then."""
+        return next(step for step in self.steps() or () if isinstance(step, kind))
+
+    def output(self) -> luigi.LocalTarget:
+        return luigi.LocalTarget(self.result().absolute())
+
+    @property
+    def _stamp(self) -> Path:
+        return self.cache_folder / "stamps" / key(self.get_task_family(), self.to_str_params(), str(Path.cwd()))
+
+    def _state(self, read: object) -> str:
+        return key(read, str(self.result()), contents(self.writes(), self.cache_folder))
+
     def run(self) -> Iterator[Any]:
+        read = self.reads()  # taken first, so that a file which is edited meanwhile counts as changed
+        self._stamp.unlink(missing_ok=True)
         yield from self.steps() or ()
-        self._finished = True
+        write_text(self._stamp, self._state(read))
+        self._has_run = True
 
     def complete(self) -> bool:
-        finished, self._finished = self._finished, False
-        return finished
+        if is_our_command():
+            return self._has_run
+        try:
+            return self._stamp.read_text() == self._state(self.reads()) and self.result().exists()
+        except (UserError, OSError):  # it has not run, or a run will say what is wrong
+            return False
+
+    def execute(self) -> Path:
+        """Run here and now, with no scheduler, and give the output's path. A mistake raises its UserError."""
+        make(self)
+        return Path(self.output().path)
 
     @property
     def cache_folder(self) -> Path:
@@ -117,10 +175,20 @@ class Command(_OwnTask):
         return value
 
 
-class Stage(_OwnTask):
-    """One file or folder, built under a lock and published whole. Its name holds all that it depends on."""
+class Stage(luigi.Task):
+    """One file or folder, built under a lock and published whole. Its name holds all that it depends on.
 
+    Its id is this program's own, so a central scheduler never leaves it to another's worker: programs share stages by
+    file locks. Through the scheduler an idle worker would exit without its result, and a dead worker's task would wait
+    a quarter of an hour.
+    """
+
+    task_namespace = "fever_gem"  # an importer may have tasks of the same names
     cache = luigi.Parameter()
+
+    def __init__(self, *arguments: Any, **parameters: Any) -> None:
+        super().__init__(*arguments, **parameters)
+        self.task_id += f"_{invocation()}"
 
     @property
     def path(self) -> Path:

@@ -1,15 +1,16 @@
-"""Defaults that make the `luigi` command behave like an ordinary tool. A luigi.cfg or a flag overrides each."""
+"""Defaults that make `luigi --module pipeline` behave like an ordinary tool. A luigi.cfg or a flag overrides each.
 
+A program that imports `pipeline` gets none of them.
+"""
+
+import argparse
 import io
 import logging
-import os
 import sqlite3
 import sys
-import threading
 
 import luigi
 import luigi.configuration
-import luigi.worker
 
 from data.errors import UserError
 
@@ -17,8 +18,15 @@ _SCHEDULER_SETTINGS = ("scheduler_host", "scheduler_port", "scheduler_url")
 _FAILURES = ("already_running", "missing_data", "not_run", "task_failed", "scheduling_error", "unhandled_exception")
 
 
-class AlreadyShown(Exception):
-    """Fails a task because one that it ran has failed, and has said why."""
+def flag_values(flag: str) -> list[str]:
+    """Each value that the command line gives a flag. A spawned worker has its parent's command line."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument(flag, action="append", dest="values", default=[], nargs="?")
+    return parser.parse_known_args(sys.argv[1:])[0].values
+
+
+def is_our_command() -> bool:
+    return flag_values("--module")[-1:] == ["pipeline"]
 
 
 class _PlainErrors(logging.Filter):
@@ -30,8 +38,6 @@ class _PlainErrors(logging.Filter):
 
     def filter(self, record: logging.LogRecord) -> bool:
         error = record.exc_info[1] if record.exc_info else None
-        if isinstance(error, AlreadyShown):
-            return False
         if isinstance(error, luigi.parameter.MissingParameterException):
             error = UserError(str(error))
         if not isinstance(error, UserError | OSError | sqlite3.OperationalError):
@@ -63,7 +69,4 @@ def configure_luigi() -> None:
         default("retcode", failure, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a claim may hold letters that the terminal lacks
-    if hasattr(os, "register_at_fork"):
-        # Luigi forks while it holds this lock, and a worker's own shards need it again.
-        os.register_at_fork(after_in_child=lambda: setattr(luigi.worker, "fork_lock", threading.Lock()))
     logging.getLogger("luigi-interface").addFilter(_PlainErrors())

@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from data.files.io import write_text
+from data.files.io import is_hidden, write_text
 
 
 def key(*parts: object) -> str:
@@ -30,3 +30,14 @@ def fingerprint(files: Mapping[str, Path], cache: Path) -> str:
     """A key for named files, wherever they lie."""
     with ThreadPoolExecutor(4) as threads:
         return key(dict(zip(files, threads.map(lambda path: _file_hash(path, cache), files.values()), strict=True)))
+
+
+def contents(locations: Iterable[Path], cache: Path) -> str:
+    """A key for files and all that is in folders. What is missing counts as empty: its reader reports that."""
+    files = {
+        f"{number}/{name}": path
+        for number, location in enumerate(locations)
+        for path in (location.rglob("*") if location.is_dir() else [location])
+        if path.is_file() and not is_hidden(name := path.relative_to(location).as_posix())
+    }
+    return fingerprint(files, cache)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import luigi
 from filelock import FileLock
@@ -18,6 +18,7 @@ from dialogue.agents import DEFAULT_MODEL, FUNCTION, Agent
 from dialogue.dialogues import Dialogues
 from dialogue.persona.personas import MOST_SENTENCES, Persona, gather_personas, split_personas
 from dialogue.probing import targets
+from dialogue.probing.targets import Target
 from pipeline.base import Command, Number, Paths, cache_parameter, paths
 from pipeline.reports.chat_summaries import summarise_authentication, summarise_probe
 from pipeline.stages.model import pretrained_key
@@ -38,6 +39,14 @@ class _ChatTask(Command):
     out = luigi.Parameter(default="runs", description="Where the results' folder is made (default: runs).")
     cache = cache_parameter()
 
+    name: ClassVar[str]  # of its folder and its report's template
+
+    def own_settings(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _settings(self) -> dict[str, Any]:
+        return {"model": self.model, "seed": self.whole("seed", 0, 2**32 - 1)} | self.own_settings()
+
     def _model_key(self) -> str:
         if not self.model.startswith(FUNCTION):
             return pretrained_key(self.model, self.cache_folder)
@@ -46,15 +55,17 @@ class _ChatTask(Command):
     def _files(self) -> list[Path]:
         return dialogues.dialogue_files(paths(self.dialogues) or [dialogues.SAMPLE])
 
-    def results(
-        self, name: str, settings: dict[str, Any], work: Callable[[Agent, Dialogues, int], Results]
-    ) -> tuple[Results, Path]:
+    def result(self) -> Path:
+        settings, files = self._settings(), {f"{n} {path.name}": path for n, path in enumerate(self._files())}
+        name = key(DIALOGUE_VERSION, self._model_key(), fingerprint(files, self.cache_folder), settings)
+        return Path(self.out).expanduser() / f"{self.name}-{name}"
+
+    def writes(self) -> list[Path]:
+        return [self.result() / "results.json"]
+
+    def results(self, work: Callable[[Agent, Dialogues, int], Results]) -> tuple[Results, Path]:
         """Those of `work(agent, dialogues, seed)`, or the ones that a finished run of the same settings wrote."""
-        files, seed = self._files(), self.whole("seed", 0, 2**32 - 1)
-        settings = {"model": self.model, "seed": seed} | settings
-        data = dialogues.read_dialogues(files)
-        content = fingerprint({f"{n} {path.name}": path for n, path in enumerate(files)}, self.cache_folder)
-        folder = Path(self.out).expanduser() / f"{name}-{key(DIALOGUE_VERSION, self._model_key(), content, settings)}"
+        settings, data, folder = self._settings(), dialogues.read_dialogues(self._files()), self.result()
         folder.mkdir(parents=True, exist_ok=True)
         seat, path = WorkerSlot(self.cache_folder), folder / "results.json"
         with FileLock(folder / ".lock"), seat.occupied():
@@ -62,12 +73,12 @@ class _ChatTask(Command):
                 discard_partials(written)
             if not path.exists():
                 seat.take_share()
-                found = work(Agent(self.model, folder / "replies.jsonl"), data, seed)
+                found = work(Agent(self.model, folder / "replies.jsonl"), data, settings["seed"])
                 write_json(
                     path, found | {"settings": settings, "dropped_turns": data.dropped, "turns": len(data.turns)}
                 )
             found = read_json(path)
-            write_text(folder / "report.html", render("pipeline.reports", f"{name}.html", results=found))
+            write_text(folder / "report.html", render("pipeline.reports", f"{self.name}.html", results=found))
         return found, folder
 
 
@@ -80,20 +91,25 @@ class ProbeDialogue(_ChatTask):
     )
     queries = Number(default="400", description="The most inputs to try for a target (default: 400).")
 
-    def steps(self) -> None:
+    name = "probe"
+
+    def _targets(self) -> list[Target]:
         wanted = targets.make_targets(("--words", word) for word in self.words.split(",") if word.strip())
         if self.targets or not wanted:
             wanted += targets.read_targets(Path(self.targets).expanduser() if self.targets else targets.SAMPLE)
-        wanted, queries = list(dict.fromkeys(wanted)), self.whole("queries", 1, 100_000)
+        return list(dict.fromkeys(wanted))
 
+    def own_settings(self) -> dict[str, Any]:
+        return {"targets": [target.text for target in self._targets()], "queries": self.whole("queries", 1, 100_000)}
+
+    def steps(self) -> None:
         def work(agent: Agent, data: Dialogues, seed: int) -> Results:
             from dialogue.probing.results import probe
             from dialogue.probing.search import Prober
 
-            return probe(Prober(agent, data, queries, seed), wanted)
+            return probe(Prober(agent, data, self.own_settings()["queries"], seed), self._targets())
 
-        settings = {"queries": queries, "targets": [target.text for target in wanted]}
-        print(*summarise_probe(*self.results("probe", settings, work)), sep="\n")
+        print(*summarise_probe(*self.results(work)), sep="\n")
 
 
 class AuthenticatePersona(_ChatTask):
@@ -104,11 +120,17 @@ class AuthenticatePersona(_ChatTask):
     )
     conversations = Number(default="16", description="Interviews by each policy with the full persona (default: 16).")
 
-    def steps(self) -> None:
+    name = "persona"
+
+    def own_settings(self) -> dict[str, Any]:
         listed = read_list(Path(self.persona).expanduser(), ("sentence", "persona")) if self.persona else []
         if len(listed) > MOST_SENTENCES:
             raise UserError(f"{listed[MOST_SENTENCES][0]}: a persona may have at most {MOST_SENTENCES} sentences.")
-        own, count = tuple(text for _, text in listed), self.whole("conversations", 1, 10_000)
+        return {"conversations": self.whole("conversations", 1, 10_000), "persona": tuple(text for _, text in listed)}
+
+    def steps(self) -> None:
+        settings = self.own_settings()
+        own, count = settings["persona"], settings["conversations"]
 
         def work(agent: Agent, data: Dialogues, seed: int) -> Results:
             split = split_personas(gather_personas(data.sides), seed, Persona(own) if own else None)
@@ -116,5 +138,4 @@ class AuthenticatePersona(_ChatTask):
 
             return authenticate(agent, data, split, count, seed)
 
-        settings = {"conversations": count, "persona": own}
-        print(*summarise_authentication(*self.results("persona", settings, work)), sep="\n")
+        print(*summarise_authentication(*self.results(work)), sep="\n")

@@ -13,8 +13,8 @@ from data.errors import UserError
 from data.runs import Run
 from pipeline.base import Command, Number, absolute, cache_parameter
 from pipeline.reports.summaries import summarise_run
-from pipeline.stages.corpus import SurveyLinks, index_stage
-from pipeline.stages.model import model_stage
+from pipeline.stages.corpus import IndexCorpus, SurveyLinks, index_stage
+from pipeline.stages.model import PrepareModel, model_stage
 from pipeline.stages.run import WriteBatches
 from pipeline.stages.selection import checker_key
 
@@ -59,7 +59,8 @@ class GenerateClaims(Command):
             "checker_key": checker_key(specs, self.cache_folder),
         }
 
-    def steps(self) -> Iterator[Any]:
+    def _batches(self) -> WriteBatches:
+        """The last stage, whose parameters settle all the others."""
         preset, count = self.choice("preset", PRESETS), self.whole("count", 1)
         attacks = choose_attacks(self.attacks, preset)
         settings = {
@@ -71,25 +72,28 @@ class GenerateClaims(Command):
             "out": str(absolute(self.out)),
             **self._aim(preset, count),
         }
-        absolute(self.out).mkdir(parents=True, exist_ok=True)
-        yield (index := index_stage(self.corpus, self.cache_folder))
-        links = index.clone(SurveyLinks)
+        index = index_stage(self.corpus, self.cache_folder)
         if self.articles:
-            links, settings["articles"] = (
-                links.restricted(Path(self.articles).expanduser()),
-                str(absolute(self.articles)),
-            )
-        yield links
-        model = None
-        if list(streams(attacks)) != [CONSTRUCTED]:
-            with links.open_corpus() as corpus:
-                check_pairs_exist(self.articles or self.corpus, corpus, links.read(), preset)
-            model = model_stage(self.model, self.cache_folder)
+            index, settings["articles"] = index.restricted(absolute(self.articles)), str(absolute(self.articles))
+        model = model_stage(self.model, self.cache_folder) if list(streams(attacks)) != [CONSTRUCTED] else None
         settings |= {"model": model.model if model else "", "model_key": model.model_key if model else ""}
-        batches = links.clone(WriteBatches, **settings)
-        if not batches.complete():
-            yield [model] if model else []  # a bad checkpoint is refused before the corpus's long stages
-            yield batches
+        return index.clone(WriteBatches, **settings)
+
+    def result(self) -> Path:
+        return self._batches().path
+
+    def steps(self) -> Iterator[Any]:
+        batches = self._batches()
+        absolute(self.out).mkdir(parents=True, exist_ok=True)
+        yield batches.clone(IndexCorpus)
+        if self.articles:
+            batches.list_pages(Path(self.articles).expanduser())
+        yield (links := batches.clone(SurveyLinks))
+        if batches.model and not batches.complete():
+            with links.open_corpus() as corpus:
+                check_pairs_exist(self.articles or self.corpus, corpus, links.read(), batches.preset)
+            yield batches.clone(PrepareModel)  # a bad checkpoint is refused before the corpus's long stages
+        yield batches
         run = Run(Path(self.out).expanduser() / batches.path.name)
         print(summarise_run(run))
         if not run.claims:

@@ -7,9 +7,10 @@ from typing import Any
 import luigi
 
 from annotation.collection import Collection, collect
-from annotation.received import joined_runs
+from annotation.received import joined_runs, stored_files
 from annotation.submission import MOST_CLAIMS, balance, best_first, constructed_claims, read_given, write_submission
 from data.errors import UserError
+from data.files.fingerprints import contents
 from data.files.labelled import raise_problems
 from data.index.retrieval import Retriever
 from data.runs import Run
@@ -29,8 +30,11 @@ class RunCommand(Command):
     def work(self, runs: list[Run], retriever: Retriever) -> None:
         raise NotImplementedError
 
+    def runs(self) -> list[Run]:
+        return joined_runs(paths(self.required("run_dir", "the folder that GenerateClaims printed")))
+
     def steps(self) -> Iterator[Any]:
-        runs = joined_runs(paths(self.required("run_dir", "the folder that GenerateClaims printed")))
+        runs = self.runs()
         search = index_of_run(runs[-1], self.corpus, self.cache_folder).clone(BuildSearch)
         yield search
         with search.open_retriever() as retriever:
@@ -57,6 +61,12 @@ class CollectLabels(RunCommand):
         default="", description="Annotators' files, or a folder of them: JSONL, CSV, Label Studio's or doccano's."
     )
 
+    def result(self) -> Path:
+        return self.runs()[-1].folder / "labels.jsonl"
+
+    def reads(self) -> object:
+        return contents(paths(self.labels) or stored_files(self.runs()), self.cache_folder)
+
     def work(self, runs: list[Run], retriever: Retriever) -> None:
         collection = self.collected(runs, paths(self.labels), retriever)
         print(summarise_collection(collection, runs))
@@ -74,6 +84,15 @@ class BuildSubmission(RunCommand):
     manual = Paths(default="", description="Claims that people wrote: JSONL or CSV with claim, label and evidence.")
     size = Number(default=str(MOST_CLAIMS), description="The most claims to keep (default: 1000, the task's limit).")
     split = luigi.BoolParameter(description="Also write dev and test halves that share no wiki-A.")
+
+    def result(self) -> Path:
+        return self.runs()[-1].folder / "submission.jsonl"
+
+    def reads(self) -> object:
+        return contents(paths(self.labels) + paths(self.manual), self.cache_folder)
+
+    def writes(self) -> list[Path]:
+        return [self.result(), *stored_files(self.runs())]  # labels that come in later call for a new submission
 
     def work(self, runs: list[Run], retriever: Retriever) -> None:
         size = self.whole("size", 3, MOST_CLAIMS)

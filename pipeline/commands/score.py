@@ -16,13 +16,15 @@ from attacks.checkers.scoring import outcomes_of, score
 from attacks.checkers.specs import CHECKER_HELP, name_of, nli_models, open_checker, read_specs
 from attacks.search.budget import ASKED_AT_ONCE
 from data.errors import UserError
+from data.files.fingerprints import contents
 from data.files.labelled import raise_problems
 from data.index.corpus import Corpus
 from data.labels import Unreadable, check_evidence
 from data.runs import Run
-from pipeline.base import Command, Paths, cache_parameter, paths
+from pipeline.base import Command, Paths, cache_parameter, invocation, paths
 from pipeline.reports.scores import summarise_scores, write_scores
 from pipeline.stages.corpus import BuildSearch, IndexCorpus, index_of_run, index_stage
+from pipeline.stages.selection import checker_key
 
 
 def _ask(checker: Checker, gold: Sequence[Gold]) -> list[Answer]:
@@ -59,6 +61,18 @@ class ScoreClaims(Command):
     )
     out = luigi.Parameter(default="scores", description="Folder for scores.json and report.html (default: scores).")
     cache = cache_parameter()
+
+    def result(self) -> Path:
+        return Path(self.out).expanduser() / "scores.json"
+
+    def reads(self) -> object:
+        specs, files = read_specs(self.checker), [self.claims, self.baseline, self.corpus]
+        remote = any(not spec.startswith(("nli:", "python:")) for spec in specs)  # a server may have changed since
+        named = [*(Path(file).expanduser() for file in files if file), *paths(self.predictions)]
+        return contents(named, self.cache_folder), checker_key(specs, self.cache_folder), remote and invocation()
+
+    def writes(self) -> list[Path]:
+        return [self.result()]
 
     def _index(self, claims: Path) -> IndexCorpus:
         if not self.corpus and (claims.parent / "run.json").is_file():

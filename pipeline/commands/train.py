@@ -53,6 +53,9 @@ class TrainModel(Command):
     out = luigi.Parameter(default="models", description="Where the checkpoint folder is made (default: models).")
     cache = cache_parameter()
 
+    def result(self) -> Path:
+        return Path(self.planned(FitModel).folder)
+
     def _budget(self) -> float:
         try:
             if (minutes := float(self.minutes or math.inf)) > 0:

@@ -10,7 +10,7 @@ import luigi
 
 from attacks.generated.pairing import Survey, survey
 from data.errors import UserError
-from data.files.fingerprints import fingerprint, key
+from data.files.fingerprints import contents, fingerprint, key
 from data.files.io import read_json, write_json
 from data.files.titles import read_titles
 from data.index.corpus import Corpus
@@ -28,7 +28,7 @@ INDEX_VERSION = 1
 class CorpusStage(Stage):
     corpus = luigi.Parameter(significant=False)
     corpus_key = luigi.Parameter()
-    chosen = luigi.Parameter(default="")  # the key of the pages that --articles lists
+    chosen = luigi.Parameter(default="")  # the key of the file that --articles names
 
     name: ClassVar[str]
     version: ClassVar[int] = 1  # raise it when a stage's output changes
@@ -47,12 +47,13 @@ class CorpusStage(Stage):
         return Path(self.cache) / "articles" / f"{chosen}.json"
 
     def restricted(self, articles: Path) -> Self:
-        """This stage for the titles in a file alone. The index must have been built."""
-        with self.open_corpus() as corpus:
-            pages = read_titles(articles, corpus)
-        if not self._list(key(pages)).exists():
-            write_json(self._list(key(pages)), pages)
-        return self.clone(chosen=key(pages))
+        """This stage for the titles in a file alone. It can be built once `list_pages` has been called."""
+        return self.clone(chosen=key(self.corpus_key, contents([articles], Path(self.cache))))
+
+    def list_pages(self, articles: Path) -> None:
+        """Look the titles up in the index, which must have been built."""
+        with self.clone(chosen="").open_corpus() as corpus:
+            write_json(self._list(self.chosen), read_titles(articles, corpus))
 
     @contextmanager
     def open_retriever(self) -> Iterator[Retriever]:

@@ -79,7 +79,14 @@ class SelectClaims(ClaimStage):
         generated = [SurveyLinks, PrepareModel] * (list(self.streams) != [CONSTRUCTED])
         return [self.clone(stage) for stage in (BuildVocabulary, *constructed, *generated)]
 
+    @property
+    def priority(self) -> int:  # type: ignore[override]
+        return -self.worker  # the first shows the progress bar
+
     def run(self) -> None:
+        if self.complete():
+            return
+        made: list[str] = []
         slot, layout = (
             WorkerSlot(Path(self.cache)),
             "Claims: {percentage:3.0f}%|{bar}| {n}/{total} [{elapsed}<{remaining}]",
@@ -88,7 +95,10 @@ class SelectClaims(ClaimStage):
 
             def make(kept: int, wanted: list[tuple[str, int]]) -> None:
                 bar.update(kept - bar.n)
-                slot.make_one(self.shard(*shard) for shard in wanted)
+                if stage := slot.make_one(self.shard(*shard) for shard in wanted):
+                    made.append(stage.path.stem)
+                    if self.set_status_message:  # luigid shows it
+                        self.set_status_message("Shards made: " + ", ".join(made))
 
             selection = self.select_from(self._cached, make)
         with self.locked():

@@ -4,21 +4,21 @@ Luigi gives each task a new process, which would load every model again. So each
 the shards that it takes inside that. A file lock says who has a shard, and is free the moment that its holder dies.
 """
 
+import os
 import socket
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-import luigi
 from filelock import FileLock, Timeout
 
-from pipeline.base import Stage
-from pipeline.startup import AlreadyShown
+from pipeline.base import Stage, make
 
 
 def worker_count() -> int:
-    return max(1, luigi.interface.core().workers)
+    """How many long tasks to offer. Luigi runs as many at once as it has workers, and the rest find nothing to do."""
+    return os.cpu_count() or 1
 
 
 def _taken(path: Path) -> FileLock | None:
@@ -63,23 +63,23 @@ class WorkerSlot:
         from gem.runtime.device import release_memory
 
         self.take_share()
-        luigi.build([stage], workers=1)
+        make(stage)
         release_memory()
-        if not stage.complete():
-            raise AlreadyShown
 
-    def make_one(self, wanted: Iterable[Stage]) -> None:
-        """Make the first stage that no other worker has taken. If they have them all, wait for the first."""
+    def make_one(self, wanted: Iterable[Stage]) -> Stage | None:
+        """Make the first stage that no other worker has taken, and give it. If they have all, wait for the first."""
         first = None
         for stage in wanted:
             first = first or stage
             if lock := None if stage.complete() else _taken(stage.beside("taken")):
                 try:
-                    if not stage.complete():
-                        self._make(stage)
+                    if stage.complete():
+                        return None
+                    self._make(stage)
+                    return stage
                 finally:
                     lock.release()
-                return
         if first:
             with FileLock(first.beside("taken")):
-                return
+                pass
+        return None

@@ -153,7 +153,7 @@ def test_markdown(tmp_path, indexed, encoding, newline):
 def test_pages_keep_their_order_and_links_across_batches(tmp_path_factory, indexed, pages):
     path, first = tmp_path_factory.mktemp("batches") / "a.jsonl", dict(reversed(pages))
     path.write_text(jsonl(*({"id": page, "lines": "0\tText ." + "\tText\tB" * linked} for page, linked in pages)))
-    with mock.patch("data.indexing.BATCH_PAGES", 3):
+    with mock.patch("data.index.indexing.BATCH_PAGES", 3):
         corpus = indexed(path)
     order = list(dict.fromkeys(page for page, _ in pages))
     assert [corpus.at(number).id for number in range(len(corpus))] == order

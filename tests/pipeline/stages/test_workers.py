@@ -3,17 +3,18 @@
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import socket
 import subprocess
 import sys
 import time
-import urllib.request
 from collections import Counter
 from pathlib import Path
 
 import pytest
+import requests
 import torch
 
 from gem.runtime.device import share_cores
@@ -59,11 +60,17 @@ def finished(luigi, process):
 
 
 def generated(luigid):
-    """Each shard that luigid saw generated, and the command that did it."""
-    with urllib.request.urlopen(f"{luigid}/api/graph") as reply:
-        tasks = json.load(reply)["response"].items()
-    done = [(name, task) for name, task in tasks if task["name"] == "GenerateShard" and task["status"] == "DONE"]
-    return [(task["params"]["shard"], name.rpartition("_")[2]) for name, task in done if task["time_running"]]
+    """Each shard that luigid was told of, and the command that made it."""
+
+    def ask(method, **data):
+        return requests.get(f"{luigid}/api/{method}", {"data": json.dumps(data)}, timeout=60).json()["response"]
+
+    messages = {name: ask("get_task_status_message", task_id=name)["statusMessage"] for name in ask("graph")}
+    return [
+        (shard, name.rpartition("_")[2])
+        for name, text in messages.items()
+        for shard in re.findall(r"-\d{5}-", text or "")
+    ]
 
 
 def test_two_commands_share_shards_through_luigid_and_one_may_be_killed(prepared, undisturbed, luigid):
