@@ -1,36 +1,32 @@
 """Batches for annotators, each in four forms: JSON lines, a review page, a CSV, and Label Studio's tasks."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 from markdown_it import MarkdownIt
 from tqdm import tqdm
 
+from annotation.ordering import in_batches, shuffled
+from annotation.rows import BatchRow
 from annotation.tools import label_studio, spreadsheet
 from annotation.tools.pages import guidelines, render
 from data.claims import Claim
 from data.files.fingerprints import key
-from data.files.io import write_json, write_jsonl, write_text
+from data.files.io import publishing, write_json, write_jsonl, write_text
 from data.index.corpus import Corpus
-from data.index.retrieval import Found, Retriever
+from data.index.retrieval import Retriever
 
 
-@dataclass(frozen=True)
-class BatchRow:
-    """Neither a label nor the attack's name, so that annotators stay independent."""
-
-    claim_id: str
-    text: str
-    candidates: list[Found]
+def _rows(claims: Sequence[Claim], retriever: Retriever) -> list[BatchRow]:
+    return [
+        BatchRow(claim.id, claim.text, retriever.candidates(claim.text, filter(None, (claim.wiki_a, claim.wiki_b))))
+        for claim in claims
+    ]
 
 
 def batch_rows(claims: Sequence[Claim], retriever: Retriever) -> list[BatchRow]:
-    """In the order of their ids: the order in which claims were made would give their attacks away."""
-    return [
-        BatchRow(claim.id, claim.text, retriever.candidates(claim.text, filter(None, (claim.wiki_a, claim.wiki_b))))
-        for claim in sorted(claims, key=lambda claim: claim.id)
-    ]
+    return _rows(shuffled(claims), retriever)
 
 
 def _review_page(name: str, rows: Sequence[BatchRow], corpus: Corpus) -> str:
@@ -63,6 +59,18 @@ def write_batches(folder: Path, claims: Sequence[Claim], retriever: Retriever, s
     """Constructed claims have their labels, and go to nobody."""
     claims = [claim for claim in claims if not claim.is_constructed]
     write_instructions(folder)
-    for start in tqdm(range(0, len(claims), size), "Batches", leave=False, delay=1):
-        rows = batch_rows(claims[start : start + size], retriever)
-        write_batch(folder, f"batch-{start // size + 1:03}", rows, retriever.corpus)
+    for number, batch in enumerate(tqdm(list(in_batches(claims, size)), "Batches", leave=False, delay=1), 1):
+        write_batch(folder, f"batch-{number:03}", _rows(batch, retriever), retriever.corpus)
+
+
+def write_review_batch(folder: Path, name: str, claims: Sequence[Claim], retriever: Retriever) -> Path:
+    """One batch of claims for a second look, with its instructions. The result is its review page.
+
+    Each set of claims gets a folder of its own inside `folder`, so a sheet that is being filled in is never replaced.
+    """
+    name = f"{name}-{key(sorted(claim.id for claim in claims))[:6]}"
+    if not (folder / name).exists():
+        with publishing(folder / name) as partial:
+            write_instructions(partial)
+            write_batch(partial, name, batch_rows(claims, retriever), retriever.corpus)
+    return folder / name / f"{name}.html"

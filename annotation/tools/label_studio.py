@@ -2,15 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from annotation.rows import BatchRow
 from annotation.tools.pages import guidelines, render
 from data.claims import LABELS
 from data.files.tables import Row
 from data.labels import LANGUAGE_ERROR, cite
-
-if TYPE_CHECKING:
-    from annotation.batches import BatchRow
 
 
 def config() -> str:
@@ -18,7 +16,7 @@ def config() -> str:
     return render("annotation.tools", "label-studio.xml", labels=(*LABELS, LANGUAGE_ERROR), paragraphs=paragraphs)
 
 
-def tasks(rows: Sequence["BatchRow"]) -> list[dict[str, Any]]:
+def tasks(rows: Sequence[BatchRow]) -> list[dict[str, Any]]:
     """Label Studio gives each task an id of its own, so ours goes inside `data`."""
     return [
         {

@@ -5,20 +5,18 @@ import io
 import re
 from collections.abc import Sequence
 from string import ascii_uppercase
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from annotation.rows import BatchRow
 from data.files.tables import Row, spreadsheet_text
 from data.index.retrieval import CANDIDATES
 from data.labels import Unreadable, cite
-
-if TYPE_CHECKING:
-    from annotation.batches import BatchRow
 
 ID_PREFIX = "id-"  # or an id such as 123456789e12 would become a number
 _LETTERS = ascii_uppercase[:CANDIDATES]
 
 
-def sheet(rows: Sequence["BatchRow"]) -> str:
+def sheet(rows: Sequence[BatchRow]) -> str:
     text = io.StringIO()
     text.write("\ufeff")  # Excel reads UTF-8 only after this mark
     writer = csv.writer(text)

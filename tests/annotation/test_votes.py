@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from annotation.batches import BatchRow
+from annotation.rows import BatchRow
 from annotation.tools import label_studio, spreadsheet
 from annotation.votes import read_votes
 from data.claims import claim_id
