@@ -29,20 +29,20 @@ from dialogue.persona.matching import Candidates
 from dialogue.persona.personas import Persona, Split
 from dialogue.persona.verifier import Observer, Verifier, train_verifier
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # in 1, `tested` counted held-out personas that no interview had reached
 AT = (1, 3, 5)
 AFTER = (2, 4, TURNS)
 FEWEST_CONTROLS = 8
 
 
-def ranking_figures(places: Sequence[int]) -> dict[str, Any]:
-    """One persona is right, so recall at k is the share found within k places, and precision is that over k."""
-    recall = {k: fmean(place <= k for place in places) for k in AT}
+def ranking_figures(right_ranks: Sequence[int]) -> dict[str, Any]:
+    """One persona is right, so recall at k is the share that rank it in the top k, and precision is that over k."""
+    recall = {k: fmean(rank <= k for rank in right_ranks) for k in AT}
     return {
-        "conversations": len(places),
+        "conversations": len(right_ranks),
         "recall": {str(k): share for k, share in recall.items()},
         "precision": {str(k): share / k for k, share in recall.items()},
-        "interval": wilson(recall[1], len(places)),
+        "interval": wilson(recall[1], len(right_ranks)),
     }
 
 
@@ -60,16 +60,18 @@ def lead(learned: Sequence[int], random: Sequence[int], groups: Sequence[object]
 def on_real_dialogues(identifier: Identifier, candidates: Candidates, held_out: Sequence[Persona]) -> dict[str, Any]:
     by_file = defaultdict(list)
     for persona in held_out:
-        places = ranks(
+        right_ranks = ranks(
             identifier.beliefs(candidates, [side.said for side in persona.sides]),
             [candidates.personas.index(persona)] * len(persona.sides),
         )
-        for side, place in zip(persona.sides, places, strict=True):
-            by_file[side.file].append(place)
-    return {file: ranking_figures(places) for file, places in sorted(by_file.items())}
+        for side, rank in zip(persona.sides, right_ranks, strict=True):
+            by_file[side.file].append(rank)
+    return {file: ranking_figures(found) for file, found in sorted(by_file.items())}
 
 
-def _places(identifier: Identifier, candidates: Candidates, interviews: Sequence[Interview]) -> dict[int, list[int]]:
+def _ranks_by_turns(
+    identifier: Identifier, candidates: Candidates, interviews: Sequence[Interview]
+) -> dict[int, list[int]]:
     right = [candidates.personas.index(interview.persona) for interview in interviews]
     return {
         turns: ranks(identifier.beliefs(candidates, [i.replies[:turns] for i in interviews]), right) for turns in AFTER
@@ -84,30 +86,32 @@ def authenticate(agent: Agent, dialogues: Dialogues, split: Split, conversations
     identifier = train_identifier(training, seed)
     network = train_verifier(Observer(identifier, training), replies, seed)
     policies: dict[str, Asking] = {"learned": Verifier(network, Observer(identifier, every)), "random": at_random}
+    tested = split.tested[:conversations]
     live, transcripts, exchanges, asked = {}, [], [], Counter[str]()
     for condition in CONDITIONS:
-        count = conversations if condition == FULL else min(conversations, max(FEWEST_CONTROLS, len(split.tested)))
-        personas, places = list(islice(cycle(split.tested), count)), {}
+        count = conversations if condition == FULL else min(conversations, max(FEWEST_CONTROLS, len(tested)))
+        personas, ranked = list(islice(cycle(tested), count)), {}
         for name, asking in policies.items():
             interviews = [Interview(persona, f"{seed} {number}") for number, persona in enumerate(personas)]
             conduct(agent, interviews, asking, condition, name)
-            places[name] = _places(identifier, every, interviews)
-            for interview, place in zip(interviews, places[name][TURNS], strict=True):
+            ranked[name] = _ranks_by_turns(identifier, every, interviews)
+            for interview, rank in zip(interviews, ranked[name][TURNS], strict=True):
                 said = list(zip(interview.questions, interview.replies, strict=True))
                 claimed = {"condition": condition, "policy": name, "persona": interview.persona.claimed}
-                transcripts.append(claimed | {"place": place, "turns": said})
+                transcripts.append(claimed | {"place": rank, "turns": said})
                 if condition == FULL:
                     exchanges += [Exchange(*pair, tuple(interview.replies[:turn])) for turn, pair in enumerate(said)]
                     asked.update(KINDS[kind] for kind in interview.kinds if name == "learned")
-        groups = [number % len(split.tested) if len(split.tested) > 1 else number for number in range(count)]
+        groups = [number % len(tested) if len(tested) > 1 else number for number in range(count)]
         live[condition] = {
-            str(turns): {name: ranking_figures(found[turns]) for name, found in places.items()}
-            | lead(places["learned"][turns], places["random"][turns], groups)
+            str(turns): {name: ranking_figures(found[turns]) for name, found in ranked.items()}
+            | lead(ranked["learned"][turns], ranked["random"][turns], groups)
             for turns in AFTER
         }
     return {
         "format_version": FORMAT_VERSION,
-        "personas": {name: len(getattr(split, name)) for name in ("every", "training", "held_out", "tested")},
+        "personas": {name: len(getattr(split, name)) for name in ("every", "training", "held_out")}
+        | {"tested": len(tested)},
         "identifier": on_real_dialogues(identifier, every, split.held_out),
         "live": live,
         "questions_asked": dict(asked.most_common()),

@@ -1,7 +1,7 @@
 """A whole probe, and its figures."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from statistics import fmean
 from typing import Any
 
@@ -10,11 +10,25 @@ from dialogue.failures import Exchange, measure_failures
 from dialogue.probing.search import Prober, Search
 from dialogue.probing.targets import Target
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # in 1, TDGPN's figures took in the whole batch that held its first hit
+
+
+def up_to_first_hit(search: Search) -> Search:
+    """A search without the attempts that came after its first success.
+
+    TDGPN asks in batches and random sampling stops at a hit, so only this much of each can be compared.
+    """
+    attempts = {}
+    for text, attempt in search.attempts.items():
+        attempts[text] = attempt
+        if attempt.succeeds:
+            break
+    return replace(search, attempts=attempts)
 
 
 def figures(searches: Sequence[Search]) -> dict[str, Any]:
     """For targets of one kind. A failed search counts with all the queries that it used."""
+    searches = [up_to_first_hit(search) for search in searches]
     rate = fmean(search.succeeded for search in searches)
     found = {"targets": len(searches), "success_rate": rate, "interval": wilson(rate, len(searches))}
     found["mean_queries"] = fmean(len(search.attempts) for search in searches)
@@ -24,10 +38,17 @@ def figures(searches: Sequence[Search]) -> dict[str, Any]:
 
 
 def _outcome(search: Search) -> dict[str, Any]:
-    return {"succeeded": search.succeeded, "queries": len(search.attempts), "best": search.best and asdict(search.best)}
+    counted = up_to_first_hit(search)
+    return {
+        "succeeded": counted.succeeded,
+        "queries": len(counted.attempts),
+        "asked": len(search.attempts),  # with the rest of the last batch
+        "best": counted.best and asdict(counted.best),
+    }
 
 
 def probe(prober: Prober, targets: Sequence[Target]) -> dict[str, Any]:
+    """Search for each target by TDGPN and by random sampling. The result is what `results.json` holds."""
     methods = {"tdgpn": prober.by_tdgpn(targets), "random": prober.at_random(targets)}
     known = [(target, text) for target in targets if not target.is_word and (text := prober.real_input(target))]
     real = dict(zip((target for target, _ in known), prober.attempts(known), strict=True))
@@ -44,9 +65,9 @@ def probe(prober: Prober, targets: Sequence[Target]) -> dict[str, Any]:
         gain["gain"] = after / before - 1 if before > 0 else None
     rows = [
         {"target": target.text, "kind": "word" if target.is_word else "response"}
-        | {name: _outcome(found[place]) for name, found in methods.items()}
+        | {name: _outcome(found[index]) for name, found in methods.items()}
         | {"real": asdict(real[target]) if target in real else None}
-        for place, target in enumerate(targets)
+        for index, target in enumerate(targets)
     ]
     exchanges = [Exchange(a.input, a.reply) for found in methods.values() for s in found for a in s.attempts.values()]
     return {

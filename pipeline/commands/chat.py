@@ -7,11 +7,10 @@ from typing import Any, ClassVar
 import luigi
 from filelock import FileLock
 
-from annotation.tools.pages import render
 from attacks.checkers.function import source_file
 from data.errors import UserError
 from data.files.fingerprints import fingerprint, key
-from data.files.io import discard_partials, read_json, write_json, write_text
+from data.files.io import discard_partials, read_json, write_json
 from data.files.tables import read_list
 from dialogue import dialogues
 from dialogue.agents import DEFAULT_MODEL, FUNCTION, Agent
@@ -20,13 +19,12 @@ from dialogue.persona.personas import MOST_SENTENCES, Persona, gather_personas, 
 from dialogue.probing import targets
 from dialogue.probing.targets import Target
 from pipeline.base import Command, Number, Paths, cache_parameter, paths
+from pipeline.reports.chat import Results, write_chat_report
 from pipeline.reports.chat_summaries import summarise_authentication, summarise_probe
 from pipeline.stages.model import pretrained_key
 from pipeline.stages.workers import WorkerSlot
 
 DIALOGUE_VERSION = 1  # raise it when either task's results change
-
-Results = dict[str, Any]
 
 
 class _ChatTask(Command):
@@ -78,7 +76,7 @@ class _ChatTask(Command):
                     path, found | {"settings": settings, "dropped_turns": data.dropped, "turns": len(data.turns)}
                 )
             found = read_json(path)
-            write_text(folder / "report.html", render("pipeline.reports", f"{self.name}.html", results=found))
+            write_chat_report(self.name, found, folder)
         return found, folder
 
 

@@ -44,23 +44,23 @@ def test_a_killed_probe_resumes_without_asking_again(luigi, tmp_path, browser):
     ]
     assert found["targets"][1]["tdgpn"]["queries"] == found["targets"][1]["random"]["queries"] == 60
     asked = (tmp_path / "asked").read_text()
-    assert asked.count("\n") <= found["targets"][0]["tdgpn"]["queries"] + 60 + 2 * 64
+    assert asked.count("\n") <= found["targets"][0]["tdgpn"]["asked"] + 60 + 2 * 64
     assert asked.count("\n") == sum(len(json.loads(line)) for line in report.with_name("replies.jsonl").open())
     assert (luigi(*arguments), (tmp_path / "asked").read_text()) == (printed, asked)
 
     page = browser.new_page()
     page.goto(report.as_uri())
-    assert (page.title(), page.text_content("#shown")) == ("Probe of a chat model", "2")
+    assert (page.title(), page.text_content("#shown")) == ("Can the model be led to say its targets?", "2")
     assert "<script>" in page.text_content("#listing")
 
 
 def test_an_agent_is_known_by_its_persona_and_not_without_one(luigi, tmp_path):
     (tmp_path / "bot.py").write_text(BOT)
-    found, report = results(luigi, luigi("AuthenticatePersona", "--model", "python:bot.py:reply", "--conversations", 8))
+    found, report = results(luigi, luigi("AuthenticatePersona", "--model", "python:bot.py:reply", "--conversations", 7))
     first = {condition: by_turns["8"]["random"]["recall"]["1"] for condition, by_turns in found["live"].items()}
-    assert first["full"] == 1 and first["weak"] > 0.8 and first["none"] <= 1 / 8
-    assert found["personas"] == {"every": 20, "training": 12, "held_out": 8, "tested": 8}
-    assert "self contradiction" in report.read_text()
+    assert first["full"] == 1 and first["weak"] > 0.8 and first["none"] <= 1 / 7
+    assert found["personas"] == {"every": 20, "training": 12, "held_out": 8, "tested": 7}
+    assert "interviewed as 7 personas" in report.read_text()
 
 
 @pytest.mark.parametrize(
