@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from itertools import chain
 
 ESCAPES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", ":": "-COLON-"}
 
@@ -23,6 +24,7 @@ _MARKUP = re.compile(
 class Link:
     anchor: str
     target: str
+    origin: str = ""  # the file that a document's link stands in, since its target may be relative
 
 
 @dataclass(frozen=True)
@@ -34,18 +36,33 @@ class Sentence:
     links: tuple[Link, ...] = ()
     heading: str = ""  # the nearest one above it
     paragraph: int = 0  # shared by the sentences of one paragraph, one list or one table
+    page: int = 0  # of a PDF, from 1
 
 
 @dataclass(frozen=True)
 class Article:
-    """A page. Blank rows and leftover markup are not among its sentences, so line numbers have gaps."""
+    """An encyclopedia's page, or anyone's document.
 
-    id: str
+    Its sentences are in reading order. Blank rows and leftover markup are not among them, so line numbers have gaps.
+    """
+
+    id: str  # unique in its corpus, which a document's title need not be
     sentences: tuple[Sentence, ...]
+    source: str = ""  # a document's file; an encyclopedia's page has none
+    stated_title: str = ""
+    unused: tuple[Sentence, ...] = ()  # headings, and sentences with words missing: only `line` finds them
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    @property
+    def encyclopedic(self) -> bool:
+        """Whether it can be trusted to be about its title, and to open with a definition."""
+        return not self.source
 
     @property
     def title(self) -> str:
-        return page_title(self.id)
+        return self.stated_title or page_title(self.id)
 
     @property
     def name(self) -> str:
@@ -57,13 +74,22 @@ class Article:
         return " ".join(sentence.text for sentence in self.sentences)
 
     def line(self, number: int) -> str | None:
-        return next((sentence.text for sentence in self.sentences if sentence.line == number), None)
+        return sentence.text if (sentence := self._sentence(number)) else None
+
+    def _sentence(self, line: int) -> Sentence | None:
+        return next((sentence for sentence in chain(self.sentences, self.unused) if sentence.line == line), None)
+
+    def where(self, line: int) -> str:
+        """Where a person finds a sentence: `hr/leave.pdf, page 3, under "Sick leave"`."""
+        sentence = self._sentence(line) or Sentence(line, "")
+        page = f", page {sentence.page}" if sentence.page else ""
+        return (self.source or self.title) + page + (f', under "{sentence.heading}"' if sentence.heading else "")
 
     @property
     def is_list(self) -> bool:
         """Lists and disambiguation pages have no one subject to make a claim about."""
         opening = [sentence.text for sentence in self.sentences[:3]]
-        return bool(
+        return self.encyclopedic and bool(
             _LIST_TITLE.match(self.title)
             or (opening and _LIST_OPENING.search(opening[0]))
             or any(_NAME_LIST.search(text) for text in opening)

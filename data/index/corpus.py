@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from types import TracebackType
@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from data.articles import Article, Link, page_id
+from data.readers.documents.links import distance, meanings
+from data.readers.first_edition import alias
 from data.readers.layouts import Layout, RawPage
-from data.readers.markdown import alias
+from data.readers.sources import Unread, list_unread
 
 OFFICIAL_RECORDS = 5_416_537
 MOST_REDIRECTS = 3  # in a row
@@ -26,6 +28,15 @@ class Summary:
     pages: int  # records with an id and text
     repeated: int  # records left out because an earlier one had the same id
     fever_pages: int
+    documents: int = 0  # pages that are not an encyclopedia's
+    skipped: tuple[Unread, ...] = ()  # files of other kinds
+    empty: tuple[Unread, ...] = ()  # files of our kinds that gave no text: scans, and locked or damaged files
+
+    @property
+    def notes(self) -> list[str]:
+        """What a run's notes say of the files that were not read. `skipped` and `empty` name them all."""
+        groups = {"gave no text": self.empty, "skipped": self.skipped}
+        return [list_unread(files, what) for what, files in groups.items() if files]
 
     @property
     def official(self) -> bool:
@@ -55,8 +66,16 @@ class Corpus:
 
     def __init__(self, index: Path, chosen: Iterable[str] = ()) -> None:
         self._index, self._database, self._chosen = index, connect_read_only(index), list(chosen)
-        self.summary = Summary(*self._database.execute("SELECT * FROM summary").fetchone())
+        self.summary = self._summary()
         self.at = lru_cache(maxsize=1024)(self._at)
+
+    def _summary(self) -> Summary:
+        counts = Summary(*self._database.execute("SELECT * FROM summary").fetchone())
+        if not self._database.execute("SELECT 1 FROM sqlite_master WHERE name = 'unread'").fetchone():
+            return counts  # release 0.2.0 built this index
+        unread = [Unread(*row) for row in self._database.execute("SELECT * FROM unread ORDER BY name")]
+        skipped, empty = (tuple(file for file in unread if file.tried == tried) for tried in (False, True))
+        return replace(counts, skipped=skipped, empty=empty)
 
     def __enter__(self) -> Self:
         return self
@@ -129,7 +148,24 @@ class Corpus:
                 return self._resolve(row[0], redirects - 1)
         return None
 
+    def _document(self, link: Link) -> Article | None:
+        for name in meanings(link.target, link.origin):
+            rows = self._database.execute("SELECT source, number FROM names WHERE name = ?", (name,)).fetchall()
+            if len(rows) > 1 and not link.origin:
+                return None  # a name that a person typed must mean one document
+            if rows:
+                return self.at(min(rows, key=lambda row: distance(link.origin, row[0]))[1])
+        return None
+
+    def where(self, page: str, line: int) -> str:
+        """Where a person finds a piece of evidence: its file, and its page or heading."""
+        return self[page].where(line)
+
     def follow(self, link: Link) -> Article | None:
         """Where a link leads. Its target is raw: it may start in lower case, name a section, or be a redirect."""
+        if self.summary.documents and (document := self._document(link)):
+            return document
+        if link.origin and self.summary.documents == len(self):
+            return None
         titles = dict.fromkeys((link.target.strip(), link.target.partition("#")[0].strip()))
         return next(filter(None, map(self._resolve, titles)), None)

@@ -13,6 +13,8 @@ _NUMBERED = re.compile(r"\s*\d+(?:\t|$)", re.M)
 # WikiExtractor does not always escape the quotation marks in a title, so it runs to the tag's end.
 _DOC = re.compile(r"""\s*<doc\b.*?\btitle=(["'])(.*?)\1(?:\s+\w+=["'][^"']*["'])*\s*>(.*)""", re.I | re.S)
 _DOC_END = re.compile(r"</doc>\s*$", re.I)
+_FEVER_FIELDS = re.compile(rb'"lines"\s*:\s*"')
+_WIKI_SIGNS = re.compile(rb'"revid"\s*:|"url"\s*:\s*"[^"]*(?:curid=|wikipedia\.org)|&lt;a href=|<a href=\\"[^":/]*"')
 
 
 def _extracted(title: str, text: str) -> RawPage:
@@ -52,3 +54,15 @@ def read_doc_pages(stream: IO[str], name: str) -> Iterator[RawPage]:
             opened = ""
     if opened:
         raise UserError(f"{opened}: this page has no </doc>. If the file is cut short, extract it again.")
+
+
+def is_extract(name: str, opening: bytes) -> bool:
+    """Whether a file is FEVER's or WikiExtractor's, by its name and its first bytes in lower case.
+
+    Chunks of documents may have a "title" and a "text" too, so those alone are not enough.
+    """
+    if opening[:1] != b"{":
+        return opening.startswith(b"<doc ")
+    if _FEVER_FIELDS.search(opening) or (b'"title"' in opening and _WIKI_SIGNS.search(opening)):
+        return True
+    return bool(re.search(r"(?:^|/)wiki[-_]\d+[^/]*$", name, re.I))

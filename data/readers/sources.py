@@ -1,90 +1,197 @@
-"""Finding a corpus's files, and streaming their pages."""
+"""Finding a corpus's files, and streaming their pages. A file that gives none is reported, never passed over."""
 
 import io
 import lzma
+import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, cast
+from typing import IO, Any, NamedTuple, cast
 
 from xopen import xopen
 
 from data.errors import UserError
-from data.files.io import MAX_LINE_BYTES, as_text, decode, is_hidden
-from data.readers import markdown
+from data.files.io import as_text, is_hidden
+from data.readers.documents.formats import READERS, read_documents, suffix
+from data.readers.documents.prose import has_text
 from data.readers.extracts import read_doc_pages, read_json_pages
 from data.readers.layouts import RawPage
 from data.readers.mediawiki import read_dump
 
 SAMPLE = Path(__file__).parents[1] / "sample"
+KINDS = (
+    "documents (.md, .mdx, .txt, .html, .docx, .pdf), chunks (.jsonl, .json, .csv), FEVER wiki-pages (.jsonl), "
+    "a MediaWiki dump (.xml.bz2) or WikiExtractor's output (wiki_00)"
+)
+NAMES_SHOWN = 50  # in a run's notes
 
-_COMPRESSED = r"(?:\.(?:gz|bz2|xz))?$"
-_DUMP = re.compile(rf"(?:\.jsonl|\.ndjson|(?:^|/)wiki[-_]\d+(?:\.json)?){_COMPRESSED}", re.I)
-# A folder of notes may hold a sitemap.xml, so XML counts only where there are no notes or it has a dump's name.
-_WIKI_XML = re.compile(rf"-pages-(?:articles|meta)[^/]*\.xml[^/.]*{_COMPRESSED}", re.I)
-_FALLBACK = re.compile(rf"\.(?:json|xml){_COMPRESSED}|\.zip$", re.I)
-_KINDS = "FEVER wiki-pages (.jsonl), a MediaWiki dump (.xml.bz2), WikiExtractor's output (wiki_00) or Markdown (.md)"
+COMPRESSED = r"(?:\.(?:gz|bz2|xz))?$"
+WIKI_XML = re.compile(rf"-pages-(?:articles|meta)[^/]*\.xml[^/.]*{COMPRESSED}", re.I)
+_EXTRACT = re.compile(rf"(?:^|/)wiki[-_]\d+(?:\.jsonl?)?{COMPRESSED}", re.I)
+_LINES = re.compile(rf"\.(?:jsonl|ndjson){COMPRESSED}", re.I)
+_OTHER_DATA = re.compile(rf"\.(?:json|xml|csv|tsv){COMPRESSED}|\.zip$", re.I)
+_ABOUT_A_DUMP = ("readme", "license", "licence", "notice", "copying")
+_DAMAGE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, NotImplementedError, UnicodeError)
 
 
-def _is_markdown(name: str) -> bool:
-    return name.lower().endswith(markdown.SUFFIXES)
+class Unread(NamedTuple):
+    """A file that added nothing to the corpus."""
+
+    name: str
+    reason: str
+    tried: bool = True  # False for a kind of file that is never opened
 
 
-def _choose(names: Iterable[str], place: Path) -> list[str]:
-    """The corpus among a folder's or an archive's files, in a fixed order."""
+class File(NamedTuple):
+    """A file on disk, or in a zip."""
+
+    name: str  # its path from the corpus's root
+    shown: str  # in messages
+    open: Callable[[], IO[bytes]]
+
+
+def list_unread(files: Sequence[Unread], what: str) -> str:
+    """A sentence that counts the files, and names the first of them by reason."""
+    names: dict[str, list[str]] = {}
+    for file in files[:NAMES_SHOWN]:
+        names.setdefault(file.reason.rstrip("."), []).append(file.name)
+    groups = [f"{', '.join(group)} ({reason})" for reason, group in names.items()]
+    more = [f"and {len(files) - NAMES_SHOWN:,} more"] * (len(files) > NAMES_SHOWN)
+    return f"{len(files):,} {'file' if len(files) == 1 else 'files'} {what}: {'; '.join(groups + more)}."
+
+
+def _is_dump(name: str) -> bool:
+    return bool(_EXTRACT.search(name) or WIKI_XML.search(name))
+
+
+def choose(names: Iterable[str]) -> tuple[list[str], list[Unread]]:
+    """The files of a folder or an archive that are read, in a fixed order, and those that are not."""
     visible = sorted(name for name in names if not is_hidden(name))
-    dumps = [name for name in visible if _DUMP.search(name)] or [n for n in visible if _WIKI_XML.search(n)]
-    notes = [n for n in visible if _is_markdown(n) and not (dumps and PurePosixPath(n).stem.lower() == "readme")]
-    chosen = dumps + notes or [name for name in visible if _FALLBACK.search(name)]
+    has_dump, has_extract = any(map(_is_dump, visible)), any(map(_EXTRACT.search, visible))
+
+    def objection(name: str) -> str | None:
+        is_source = has_extract and WIKI_XML.search(name)  # what the extract was made from
+        is_extra = _OTHER_DATA.search(name) or PurePosixPath(name).stem.lower() in _ABOUT_A_DUMP
+        if is_source or (has_dump and is_extra and not _is_dump(name)):
+            return "beside a wiki's dump"
+        if _is_dump(name) or suffix(name) in READERS or _LINES.search(name) or _OTHER_DATA.search(name):
+            return None
+        return "save as .docx" if suffix(name) in (".doc", ".odt", ".rtf", ".pages") else "not a kind that is read"
+
+    reasons = {name: objection(name) for name in visible}
+    chosen = sorted((name for name in visible if not reasons[name]), key=lambda name: suffix(name) in READERS)
+    return chosen, [Unread(name, reason, tried=False) for name, reason in reasons.items() if reason]
+
+
+def _walk(corpus: Path, unread: list[Unread]) -> Iterator[str]:
+    """Runs are left out, or `--corpus .` would read the claims that it made before."""
+
+    def leave(folder: str, reason: str) -> None:
+        unread.append(Unread(f"{Path(folder).relative_to(corpus).as_posix()}/", reason, tried=False))
+
+    for folder, subfolders, files in os.walk(corpus, onerror=lambda error: leave(error.filename, "cannot be opened")):
+        if {"run.json", "claims.jsonl"} <= set(files) or Path(folder).name == "node_modules":
+            leave(folder, "a run, or installed code")
+            subfolders.clear()
+            continue
+        subfolders[:] = [name for name in subfolders if not is_hidden(name)]
+        for linked in (path for name in subfolders if (path := Path(folder, name)).is_symlink()):
+            leave(str(linked), "a link to a folder")
+        inside = Path(folder).relative_to(corpus)
+        yield from ((inside / name).as_posix() for name in files if Path(folder, name).is_file())
+
+
+def listing(corpus: Path) -> tuple[dict[str, Path], list[Unread]]:
+    """The files that are read, by their path from the corpus's root, and those that are not."""
+    if corpus.is_file():
+        return {corpus.name: corpus}, []
+    if not corpus.is_dir():
+        raise UserError(f"{corpus}: no such file or folder. Give --corpus {KINDS}.")
+    folders: list[Unread] = []
+    chosen, skipped = choose(_walk(corpus, folders))
     if not chosen:
-        raise UserError(f"{place}: no corpus files here. Give --corpus {_KINDS}.")
-    return chosen
+        found = f" {list_unread(skipped, 'skipped')}" if skipped else ""
+        raise UserError(f"{corpus}: no corpus files here. Give --corpus {KINDS}.{found}")
+    return {name: corpus / name for name in chosen}, folders + skipped
 
 
 def corpus_files(corpus: Path) -> dict[str, Path]:
-    """The files of a corpus, by their path from its root."""
-    if corpus.is_file():
-        return {corpus.name: corpus}
-    if not corpus.is_dir():
-        raise UserError(f"{corpus}: no such file or folder. Give --corpus {_KINDS}.")
-    names = (path.relative_to(corpus).as_posix() for path in corpus.rglob("*") if path.is_file())
-    return {name: corpus / name for name in _choose(names, corpus)}
+    return listing(corpus)[0]
 
 
-def _stream_pages(stream: IO[bytes], name: str, shown: str) -> Iterator[RawPage]:
-    if _is_markdown(name):
-        content = stream.read(MAX_LINE_BYTES + 1)
-        if len(content) > MAX_LINE_BYTES:
-            raise UserError(f"{shown}: larger than {MAX_LINE_BYTES >> 20} MB. Split it into several files.")
-        yield from markdown.read_markdown(decode(content, shown), name)
-        return
-    with xopen(stream, "rb", threads=0) as plain:
+@contextmanager
+def reporting_damage(shown: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise UserError(f"{shown}: cannot be read ({error}). If it is damaged or cut short, fetch it again.") from None
+
+
+@contextmanager
+def unpacked(file: File) -> Iterator[tuple[io.BufferedReader, bytes]]:
+    """A file's decompressed bytes, and its opening as ASCII, whatever its encoding."""
+    with file.open() as stream, xopen(stream, "rb", threads=0) as plain:
         buffered = io.BufferedReader(cast(Any, plain), 2**20)
-        opening = buffered.peek()[:4096].translate(None, b"\0\xef\xbb\xbf\xfe\xff").lstrip().lower()
+        yield buffered, buffered.peek()[: 2**16].translate(None, b"\0\xef\xbb\xbf\xfe\xff").lstrip().lower()
+
+
+def members(name: str, path: Path, chooser: Callable[[Iterable[str]], Any] = choose) -> Iterator[File | Unread]:
+    """A file itself, or those in it if it is a zip."""
+    if suffix(name) != ".zip":
+        yield File(name, str(path), lambda: path.open("rb"))
+        return
+    with zipfile.ZipFile(path) as archive:
+        chosen, skipped = chooser(member.filename for member in archive.infolist() if not member.is_dir())
+        yield from (file._replace(name=f"{name}/{file.name}") for file in skipped)
+        for member in chosen:
+            if suffix(member) == ".zip":
+                yield Unread(f"{name}/{member}", "a zip inside a zip", tried=False)
+            elif archive.getinfo(member).flag_bits & 1:
+                yield Unread(f"{name}/{member}", "locked with a password")
+            else:
+                yield File(f"{name}/{member}", f"{path}: {member}", partial(archive.open, member))
+
+
+def _pages(file: File) -> Iterator[RawPage]:
+    if suffix(file.name) in READERS:
+        with file.open() as stream:
+            documents = list(filter(has_text, read_documents(stream, file.name)))
+        yield from (RawPage.of_document(document, document is documents[0]) for document in documents)
+        return
+    with unpacked(file) as (stream, opening):
         read = read_doc_pages if opening.startswith(b"<doc ") else read_dump if opening[:1] == b"<" else read_json_pages
-        yield from read(as_text(buffered), shown)
+        yield from read(as_text(stream), file.shown)
+
+
+def _or_unread(name: str, shown: str, items: Iterator[RawPage | Unread]) -> Iterator[RawPage | Unread]:
+    """One bad document does not stop a folder. A dump, or a file that breaks off after good records, does."""
+    first = None
+    try:
+        with reporting_damage(shown):
+            if first := next(items, None):
+                yield first
+                yield from items
+    except UserError as error:
+        if first or _is_dump(name):
+            raise
+        yield Unread(name, str(error).removeprefix(shown).lstrip(":, "))
+    else:
+        yield from [] if first else [Unread(name, "no prose in it")]
+
+
+def read_file(name: str, path: Path) -> Iterator[RawPage | Unread]:
+    """Every page of one of `corpus_files`, a dump's empty ones included."""
+
+    def items() -> Iterator[RawPage | Unread]:
+        for file in members(name, path):
+            yield from [file] if isinstance(file, Unread) else _or_unread(file.name, file.shown, _pages(file))
+
+    return _or_unread(name, str(path), items()) if suffix(name) == ".zip" else items()
 
 
 def read_pages(name: str, path: Path) -> Iterator[RawPage]:
-    """Every page of one of `corpus_files`, empty ones included."""
-    try:
-        if name.lower().endswith(".zip"):
-            with zipfile.ZipFile(path) as archive:
-                for member in _choose((i.filename for i in archive.infolist() if not i.is_dir()), path):
-                    with archive.open(member) as stream:
-                        yield from _stream_pages(stream, member, f"{path}: {member}")
-        else:
-            with path.open("rb") as stream:
-                yield from _stream_pages(stream, name, str(path))
-    except (
-        OSError,
-        EOFError,
-        zipfile.BadZipFile,
-        zlib.error,
-        lzma.LZMAError,
-        NotImplementedError,
-        UnicodeError,
-    ) as error:
-        raise UserError(f"{path}: cannot be read ({error}). If it is damaged or cut short, fetch it again.") from None
+    return (page for page in read_file(name, path) if isinstance(page, RawPage))

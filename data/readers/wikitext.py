@@ -11,7 +11,7 @@ from mwparserfromhell.nodes import ExternalLink, HTMLEntity, Node, Tag, Template
 from mwparserfromhell.wikicode import Wikicode
 
 from data.articles import Link
-from data.readers.layouts import link_markup
+from data.readers.markup import link_markup
 
 LEAD_CHARACTERS = 30_000
 HOLE = "{{}}"  # where words are missing; a sentence with it counts as leftover markup

@@ -2,7 +2,9 @@
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -48,10 +50,12 @@ def _mark_starts(doc: "Doc") -> "Doc":
         for stop in _STOP.finditer(text)
         if _opens_sentence(stop) and not re.search(r"\([^()]*$", text[max(0, stop.end() - 80) : stop.end()])
     }
-    for token in doc[1:]:
-        if token.is_ascii or token.idx in starts or text[token.idx - 1] not in "。！？":
-            token.is_sent_start = token.idx in starts
-    return doc
+    # All are set in one call: setting one token's ruling makes spaCy look through the whole text.
+    rulings = [
+        1 if token.idx in starts or not token.i else -1 if token.is_ascii or text[token.idx - 1] not in "。！？" else 0
+        for token in doc
+    ]
+    return doc.from_array(["SENT_START"], cast(Any, np.array(rulings, "i8").view("u8"))) if rulings else doc
 
 
 @cache

@@ -143,6 +143,7 @@ def test_markdown(tmp_path, indexed, encoding, newline):
     assert [sentence.text for sentence in sentences] == [
         "Ada was born in the north and lived in York.",
         "She liked her café, a site and code.",
+        "a: table; b: text.",
         "She left early.",
     ]
     followed = [(link.anchor, corpus.follow(link).title) for sentence in sentences for link in sentence.links]
@@ -161,8 +162,9 @@ def test_pages_keep_their_order_and_links_across_batches(tmp_path_factory, index
     assert corpus.summary.repeated == len(pages) - len(order)
 
 
-def test_a_repeated_title_is_counted(wiki):
-    corpus = wiki("# A\nFirst text.\n# A\nSecond text.")
+def test_a_repeated_title_is_counted(tmp_path, indexed):
+    (tmp_path / "wiki_00").write_text(jsonl({"title": "A", "text": "First text."}, {"title": "A", "text": "Second."}))
+    corpus = indexed(tmp_path)
     assert (corpus["A"].text, corpus.summary.repeated) == ("First text.", 1)
 
 

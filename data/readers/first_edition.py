@@ -1,4 +1,7 @@
-"""Markdown as a corpus: each `# Title` heading starts an article."""
+"""Markdown as an encyclopedia, as release 0.2.0 read it: each `# Title` starts an article, which is its paragraphs.
+
+The sample is read this way, and so is the corpus of a run that 0.2.0 made. Their line numbers must never change.
+"""
 
 import html
 import posixpath
@@ -14,11 +17,12 @@ from markdown_it.token import Token
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 from data.articles import Link, page_id
-from data.readers.layouts import Layout, RawPage, link_markup
+from data.readers.documents.markdown import WIKILINK
+from data.readers.layouts import Layout, RawPage
+from data.readers.markup import link_markup
 
 SUFFIXES = (".md", ".markdown")
 
-_WIKILINK = re.compile(r"(!?)\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]*))?\]\]")
 _FOOTNOTE = re.compile(r"\[\^[^\]\s]+\]")
 _TITLE_FIELD = re.compile(r"^title:[ \t]*[\"']?(.+?)[\"']?[ \t]*$", re.I | re.M)
 _TOML_FRONT_MATTER = re.compile(r"\A\+\+\+\s.*?^\+\+\+$", re.S | re.M)
@@ -30,7 +34,7 @@ def alias(name: str) -> str:
 
 
 def _wikilink(state: StateInline, silent: bool) -> bool:
-    match = _WIKILINK.match(state.src, state.pos)
+    match = WIKILINK.match(state.src, state.pos)
     if not match:
         return False
     if not silent and not match[1]:  # ![[...]] embeds a file
