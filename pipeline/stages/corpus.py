@@ -10,7 +10,7 @@ import luigi
 
 from attacks.generated.pairing import Survey, survey
 from data.errors import UserError
-from data.files.fingerprints import contents, fingerprint, key
+from data.files.fingerprints import contents, key
 from data.files.io import read_json, write_json
 from data.files.titles import read_titles
 from data.index.corpus import Corpus
@@ -18,7 +18,8 @@ from data.index.indexing import build_index
 from data.index.retrieval import Retriever
 from data.index.search import Search, build_search
 from data.index.vocabulary import build_vocabulary
-from data.readers.sources import SAMPLE, corpus_files
+from data.readers.editions import corpus_key, has_key
+from data.readers.sources import SAMPLE
 from data.runs import Run
 from pipeline.base import Stage, absolute
 
@@ -68,7 +69,7 @@ class IndexCorpus(CorpusStage):
         return []
 
     def build(self) -> None:
-        build_index(Path(self.corpus), self.path)
+        build_index(Path(self.corpus), self.path, self.corpus_key)
 
 
 class BuildVocabulary(CorpusStage):
@@ -105,8 +106,8 @@ class SurveyLinks(CorpusStage):
 def index_stage(corpus: str, cache: Path) -> IndexCorpus:
     """The index of the corpus that `--corpus` names: the sample, where it names none."""
     location = absolute(corpus) if corpus else SAMPLE
-    files = corpus_files(Path(corpus).expanduser() if corpus else SAMPLE)
-    return IndexCorpus(cache=str(cache), corpus=str(location), corpus_key=fingerprint(files, cache))
+    found = corpus_key(Path(corpus).expanduser() if corpus else SAMPLE, cache)
+    return IndexCorpus(cache=str(cache), corpus=str(location), corpus_key=found)
 
 
 def index_of_run(run: Run, moved_to: str, cache: Path) -> IndexCorpus:
@@ -117,8 +118,8 @@ def index_of_run(run: Run, moved_to: str, cache: Path) -> IndexCorpus:
         if index.complete():
             return index
     location = moved_to or recorded.path
-    if Path(location).exists() and (index := index_stage(location, cache)).corpus_key == recorded.fingerprint:
-        return index
+    if (path := absolute(location) if location else SAMPLE).exists() and has_key(path, recorded.fingerprint, cache):
+        return IndexCorpus(cache=str(cache), corpus=str(path), corpus_key=recorded.fingerprint)
     raise UserError(
         f"{location or 'The sample'}: this is not, or no longer, the corpus that {run.folder} was made from. "
         "Give an unchanged copy of that corpus with --corpus."
