@@ -33,13 +33,15 @@ class Pretrained:
         precision = "auto" if device.largest_weight else device.precision
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            self.model = getattr(transformers, self.kind).from_pretrained(
-                folder, use_safetensors=True, trust_remote_code=False, dtype=precision
+            self.model, report = getattr(transformers, self.kind).from_pretrained(
+                folder, use_safetensors=True, trust_remote_code=False, dtype=precision, output_loading_info=True
             )
         except Exception as error:  # transformers raises many kinds for a damaged or foreign model
             raise UserError(f"{name}: cannot be loaded ({str(error).splitlines()[0]}).") from None
+        # transformers would fill these with random numbers. A sentence encoder does not use its pooler.
+        if missing := sorted(weight for weight in report["missing_keys"] if not weight.startswith("pooler.")):
+            raise UserError(f"{name}: not a model of the kind {self.kind}, as it has no weights for {missing[0]}.")
         self.model.to(device.where).eval()
-        skip_unused_distances(self.model)
         if device.largest_weight:
             self._quantise()
 
@@ -64,14 +66,14 @@ class Pretrained:
             return torch.empty(0)
         encoded = self.tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS)
         lengths = [len(tokens) for tokens in encoded["input_ids"]]
-        order = sorted(range(len(texts)), key=lambda place: -lengths[place])
+        order = sorted(range(len(texts)), key=lambda index: -lengths[index])
         rows, start = [], 0
         while start < len(order):
-            places = order[start : start + max(1, BATCH_TOKENS // lengths[order[start]])]
-            columns = {key: [column[place] for place in places] for key, column in encoded.items()}
+            indices = order[start : start + max(1, BATCH_TOKENS // lengths[order[start]])]
+            columns = {key: [column[index] for index in indices] for key, column in encoded.items()}
             batch = self.tokenizer.pad(columns, return_tensors="pt").to(self.device.where)
             rows.append(read((part or self.model)(**batch), batch).float().cpu())
-            start += len(places)
+            start += len(indices)
         return torch.cat(rows)[torch.tensor(order).argsort()]
 
     def offsets(self, texts: Sequence[str]) -> list[list[tuple[int, int]]]:
@@ -83,18 +85,19 @@ class Pretrained:
 
 Kind = TypeVar("Kind", bound=Pretrained)
 
-_loaded: dict[tuple[object, str, Device], Any] = {}
+_loaded: dict[tuple[object, str, bool], Any] = {}
 
 
 def loaded(kind: type[Kind], name: str, under_test: bool = False) -> Kind:
     """Each model is loaded when it is first needed, and once in a process.
 
-    A model under test is never quantised: its answers must be its own.
+    A model under test is neither quantised nor patched: its answers must be its own.
     """
-    device = best_device() if under_test else quickest_device()
-    if (kind, name, device) not in _loaded:
-        _loaded[kind, name, device] = kind(name, device)
-    return _loaded[kind, name, device]
+    if (kind, name, under_test) not in _loaded:
+        _loaded[kind, name, under_test] = pretrained = kind(name, best_device() if under_test else quickest_device())
+        if not under_test:
+            skip_unused_distances(pretrained.model)
+    return _loaded[kind, name, under_test]
 
 
 def _padded(by_token: Tensor) -> Tensor:
@@ -140,10 +143,10 @@ class NameTagger(Pretrained):
         for text, offsets, row in zip(texts, self.offsets(texts), rows, strict=True):
             spans: list[tuple[int, int, str]] = []
             for (start, end), number in zip(offsets, row, strict=False):
-                place, _, kind = self.model.config.id2label[number].partition("-")
+                position, _, kind = self.model.config.id2label[number].partition("-")
                 touches = bool(spans) and start < end and start - spans[-1][1] <= 1
                 in_word = touches and start == spans[-1][1] and text[start - 1 : start + 1].isalnum()
-                if in_word or (touches and place == "I"):
+                if in_word or (touches and position == "I"):
                     spans[-1] = (spans[-1][0], end, spans[-1][2])
                 elif kind and start < end:
                     spans.append((start, end, kind))

@@ -11,13 +11,15 @@ import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from torch import nn
 
+from data.errors import UserError
 from data.targets import Targets
 from filters.classifiers import Classifier
 from gem.checkpoints import WEIGHTS, Checkpoint
 from gem.decoding import Candidate, Prompt, Sampling, decode
+from gem.runtime.deberta import skip_unused_distances
 from gem.runtime.device import EXACT, best_device, quickest_device
 from gem.runtime.int8 import TRIAL_TEXT, Int8Linear
-from gem.runtime.pretrained import LanguageModel
+from gem.runtime.pretrained import LanguageModel, loaded
 from gem.runtime.writer import Writer
 from gem.samples import Continuation, Sample
 from gem.scoring import predict
@@ -126,7 +128,7 @@ def test_a_language_model_scores_as_transformers_does(llama, device):
 
 
 @pytest.mark.parametrize("device", list(dict.fromkeys([EXACT, best_device(), quickest_device()])), ids=str)
-def test_debertas_shortcut_changes_no_result(tmp_path, device):
+def test_debertas_shortcut_changes_no_result_and_spares_a_model_under_test(tmp_path, device):
     relative = {
         "relative_attention": True,
         "position_buckets": 256,
@@ -141,6 +143,10 @@ def test_debertas_shortcut_changes_no_result(tmp_path, device):
         transformers.AutoModelForSequenceClassification.from_pretrained(tmp_path),
         Classifier(str(tmp_path), device),
     )
+    skip_unused_distances(ours.model)
+    for under_test in (True, False):
+        modules = loaded(Classifier, str(tmp_path), under_test).model.modules()
+        assert any(module._forward_pre_hooks or isinstance(module, Int8Linear) for module in modules) != under_test
     for text in (*TEXTS, TRIAL_TEXT[:200], TRIAL_TEXT):
         expected = plain(**ours.tokenizer(text, return_tensors="pt")).logits.sigmoid().max().item()
         assert ours.toxicity([text]) == pytest.approx([expected], abs=1e-5 if device == EXACT else 0.05)
@@ -186,6 +192,7 @@ def test_int8_is_close_and_a_token_does_not_depend_on_its_batch():
 
 
 @INT8
+@pytest.mark.slow
 def test_int8_does_not_overflow_on_a_processor_with_only_avx2():
     code = "from tests.gem.runtime.test_devices import int8_error; print(int8_error(63), int8_error(127))"
     printed = subprocess.check_output(
@@ -193,3 +200,26 @@ def test_int8_does_not_overflow_on_a_processor_with_only_avx2():
     )
     narrow, whole = map(float, printed.split())
     assert narrow < 0.02 < whole
+
+
+def test_a_gpu_that_cannot_compute_is_passed_over(monkeypatch, capsys):
+    def no_kernel(*arguments, **options):
+        raise RuntimeError("no kernel image is available")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: True)
+    monkeypatch.setattr(nn.Linear, "to", no_kernel)
+    assert best_device.__wrapped__() == EXACT
+    assert "no kernel image" in capsys.readouterr().err
+
+
+@INT8
+@pytest.mark.parametrize("operator", [None, lambda rows, *_: torch.zeros(len(rows), 64)], ids=["gone", "wrong"])
+def test_int8_is_passed_over_if_its_operator_has_changed(monkeypatch, operator):
+    monkeypatch.setattr(torch.ops.onednn, "qlinear_pointwise", operator)
+    assert quickest_device.__wrapped__() == EXACT
+
+
+def test_a_model_that_lacks_weights_is_not_given_random_ones(llama):
+    with pytest.raises(UserError, match="no weights for score.weight"):
+        Classifier(llama, EXACT)
