@@ -14,7 +14,7 @@ import platformdirs
 from filelock import FileLock
 
 from data.errors import UserError
-from data.files.fingerprints import contents, key
+from data.files.fingerprints import contents, key, source_key
 from data.files.io import discard_partials, write_text
 from pipeline.startup import flag_values, is_our_command
 
@@ -131,7 +131,8 @@ class Command(luigi.Task):
         return self.cache_folder / "stamps" / key(self.get_task_family(), self.to_str_params(), str(Path.cwd()))
 
     def _state(self, read: object) -> str:
-        return key(read, str(self.result()), contents(self.writes(), self.cache_folder))
+        code = source_key(*(kind.__module__ for kind in type(self).__mro__))
+        return key(read, code, str(self.result()), contents(self.writes(), self.cache_folder))
 
     def run(self) -> Iterator[Any]:
         read = self.reads()  # taken first, so that a file which is edited meanwhile counts as changed

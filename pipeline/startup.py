@@ -6,6 +6,8 @@ A program that imports `pipeline` gets none of them.
 import argparse
 import io
 import logging
+import multiprocessing
+import signal
 import sqlite3
 import sys
 
@@ -48,6 +50,16 @@ class _PlainErrors(logging.Filter):
         return fresh
 
 
+def _stop(number: int, frame: object) -> None:
+    """Ctrl-C gets one line. Half-written files are removed on the way out, and a second Ctrl-C ends at once."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if multiprocessing.parent_process():
+        signal.raise_signal(signal.SIGINT)  # a worker leaves the talking to its parent
+    logging.disable()
+    sys.excepthook = lambda *_: print("\nStopped. The same command goes on from here.", file=sys.stderr)
+    raise KeyboardInterrupt
+
+
 def configure_luigi() -> None:
     config = luigi.configuration.get_config()
 
@@ -69,4 +81,10 @@ def configure_luigi() -> None:
         default("retcode", failure, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a claim may hold letters that the terminal lacks
-    logging.getLogger("luigi-interface").addFilter(_PlainErrors())
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a background job ignores it
+        signal.signal(signal.SIGINT, _stop)
+    logger = logging.getLogger("luigi-interface")
+    logger.addFilter(_PlainErrors())
+    if multiprocessing.current_process().name != "MainProcess":  # spawned: Luigi sets up its log only in the parent
+        logging.basicConfig(format="%(levelname)s: %(message)s")
+        logger.setLevel([config.get("core", "log_level", "WARNING"), *flag_values("--log-level")][-1])

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 import torch
+from huggingface_hub import hf_hub_download
 from hypothesis import settings
 
 from data.index.corpus import Corpus
@@ -20,6 +21,29 @@ from tests.support import SHARED, Commands
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+SLOW_FIXTURES = {"browser", "luigi", "shared", "undisturbed"}
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_tests_fetch_no_weights(request):
+    """With -m "not slow", a test that wants a hub model is skipped and told to take the mark."""
+    snapshot = hub._snapshot
+
+    def only_mocks(name):
+        return snapshot(name) if name.startswith("test/") else pytest.skip(f"loads {name}: mark it slow")
+
+    with pytest.MonkeyPatch.context() as patch:
+        if "not slow" in request.config.option.markexpr:
+            patch.setattr(hub, "_snapshot", only_mocks)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -84,7 +108,7 @@ def tiny_gpt2(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny-gpt2")
     torch.manual_seed(0)
     GPT2LMHeadModel(GPT2Config(n_embd=16, n_layer=2, n_head=2, initializer_range=0.3)).save_pretrained(folder)
-    shutil.copy(hub.locate("gpt2") / "tokenizer.json", folder)
+    shutil.copy(hf_hub_download(hub.full_name("gpt2"), "tokenizer.json"), folder)
     return folder
 
 

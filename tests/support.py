@@ -65,10 +65,10 @@ class Commands:
         self.folder = folder
         self.environment = os.environ | {"FEVER_GEM_CACHE": str(cache), "PYTHONPATH": str(ROOT)}
 
-    def start(self, *arguments):
+    def start(self, *arguments, **options):
         command = [Path(sys.executable).parent / "luigi", "--module", "pipeline", *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen(command, cwd=self.folder, env=self.environment, encoding="utf-8", **pipes)
+        return subprocess.Popen(command, cwd=self.folder, env=self.environment, encoding="utf-8", **pipes, **options)
 
     def __call__(self, *arguments):
         process = self.start(*arguments)

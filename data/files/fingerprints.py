@@ -1,12 +1,20 @@
 """Short keys that follow from content and settings."""
 
+import functools
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from data.files.io import is_hidden, write_text
+
+ROOT = Path(__file__).parents[2]  # the folder that holds our packages
+
+_PACKAGES = ("annotation", "attacks", "data", "dialogue", "filters", "gem", "pipeline")
+# Ten times as quick as parsing each module, which every command would wait for.
+_IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import (\([^)]*\)|.+)", re.M)
 
 
 def key(*parts: object) -> str:
@@ -41,3 +49,26 @@ def contents(locations: Iterable[Path], cache: Path) -> str:
         if path.is_file() and not is_hidden(name := path.relative_to(location).as_posix())
     }
     return fingerprint(files, cache)
+
+
+def source_files(*modules: str) -> set[Path]:
+    """The files of these modules, of all of ours that they import at any depth, and the data files beside those."""
+    found: set[Path] = set()
+    waiting = list(modules)
+    while waiting:
+        parts = waiting.pop().split(".")
+        if parts[0] in _PACKAGES and (path := ROOT.joinpath(*parts).with_suffix(".py")) not in found and path.is_file():
+            found.add(path)
+            for origin, listed in _IMPORT.findall(path.read_text(encoding="utf-8")):
+                names = re.findall(r"\w[\w.]*", listed)
+                waiting += [origin, *(f"{origin}.{name}" for name in names)] if origin else names
+    folders = {path.parent for path in found}
+    beside = (path for folder in folders for pattern in ("*.*", "templates/*") for path in folder.glob(pattern))
+    return found | {path for path in beside if path.is_file() and path.suffix != ".py" and not is_hidden(path.name)}
+
+
+@functools.cache
+def source_key(*modules: str) -> str:
+    """A key for `source_files`, so that an edited filter or word list never gives a result from before the edit."""
+    texts = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in source_files(*modules)}
+    return key({name: hashlib.sha256(text.replace(b"\r\n", b"\n")).hexdigest() for name, text in texts.items()})

@@ -10,7 +10,7 @@ import luigi
 
 from attacks.generated.pairing import Survey, survey
 from data.errors import UserError
-from data.files.fingerprints import contents, key
+from data.files.fingerprints import contents, key, source_key
 from data.files.io import read_json, write_json
 from data.files.titles import read_titles
 from data.index.corpus import Corpus
@@ -23,6 +23,8 @@ from data.readers.sources import SAMPLE
 from data.runs import Run
 from pipeline.base import Stage, absolute
 
+# Raise it when an index's content changes. An index is not keyed on its code: runs cite its lines, may outlive their
+# corpus, and must not lose it to an edit that changes nothing.
 INDEX_VERSION = 1
 
 
@@ -33,10 +35,12 @@ class CorpusStage(Stage):
 
     name: ClassVar[str]
     version: ClassVar[int] = 1  # raise it when a stage's output changes
+    made_by: ClassVar[tuple[str, ...]] = ()  # the modules whose code and data files are part of its key
 
     @property
     def path(self) -> Path:
-        return Path(self.cache) / "corpora" / f"{key(self.corpus_key, INDEX_VERSION, self.version)}-{self.name}"
+        name = key(self.corpus_key, INDEX_VERSION, self.version, *map(source_key, self.made_by))
+        return Path(self.cache) / "corpora" / f"{name}-{self.name}"
 
     def requires(self) -> Any:
         return self.clone(IndexCorpus)
@@ -74,6 +78,7 @@ class IndexCorpus(CorpusStage):
 
 class BuildVocabulary(CorpusStage):
     name = "vocabulary.sqlite"
+    made_by = (build_vocabulary.__module__,)
 
     def build(self) -> None:
         with self.open_corpus() as corpus:
@@ -82,6 +87,7 @@ class BuildVocabulary(CorpusStage):
 
 class BuildSearch(CorpusStage):
     name = "search"
+    made_by = (build_search.__module__,)
 
     def build(self) -> None:
         with self.open_corpus() as corpus:
@@ -90,6 +96,7 @@ class BuildSearch(CorpusStage):
 
 class SurveyLinks(CorpusStage):
     name = "links.json"
+    made_by = (survey.__module__,)
 
     @property
     def path(self) -> Path:
