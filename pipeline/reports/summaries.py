@@ -1,7 +1,6 @@
 """The last lines that each command prints: counts, the result's place, and the next command."""
 
 import math
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,17 +11,11 @@ from annotation.submission import Submission
 from attacks.catalogue import ATTACKS
 from data.errors import UserError
 from data.runs import Run
+from data.shell import command
 from data.text.words import counted
 from pipeline.base import default_cache
 
 SHOWN_CLAIMS = 3
-
-
-def command(task: str, **options: object) -> str:
-    flags = [
-        part for name, value in options.items() if value != "" for part in (f"--{name.replace('_', '-')}", str(value))
-    ]
-    return shlex.join(["luigi", "--module", "pipeline", task, *flags])
 
 
 def _folders(runs: Sequence[Run]) -> str:
