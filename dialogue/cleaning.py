@@ -20,6 +20,8 @@ _OTHER_LANGUAGES = frozenset(
 
 @dataclass(frozen=True)
 class Turn:
+    """One utterance, with the fields that the cleaning rules read."""
+
     text: str
     author: str = ""
     subreddit: str = ""

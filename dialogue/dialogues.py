@@ -20,8 +20,8 @@ _SPEAKER = re.compile(r"^\W*User ([12])\W*?:\**", re.I | re.M)
 _PERSONAS = ("user_1_personas", "user_2_personas")
 _CONVERSATION = "best_generated_conversation"
 
-Spoken = list[tuple[int, Turn]]  # each turn with its speaker, 0 or 1
-Written = tuple[list[list[str]], Spoken]  # each speaker's persona, and the turns
+SpeakerTurns = list[tuple[int, Turn]]  # each turn with its speaker, 0 or 1
+RawDialogue = tuple[list[list[str]], SpeakerTurns]  # each speaker's persona, and the turns
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class Side:
 
 @dataclass
 class Dialogues:
+    """All the dialogues that were read, after cleaning."""
+
     sides: list[Side] = field(default_factory=list)
     exchanges: list[tuple[str, str]] = field(default_factory=list)  # a turn, and the one that answered it
     dropped: Counter[str] = field(default_factory=Counter)  # turns, by the rule that they broke
@@ -43,7 +45,7 @@ class Dialogues:
     def turns(self) -> list[str]:
         return [text for side in self.sides for text in side.said]
 
-    def add(self, file: str, personas: list[list[str]], spoken: Spoken) -> None:
+    def add(self, file: str, personas: list[list[str]], spoken: SpeakerTurns) -> None:
         reasons = [reason(turn) for _, turn in spoken]
         self.dropped.update(filter(None, reasons))
         texts = ["" if broken else turn.text for (_, turn), broken in zip(spoken, reasons, strict=True)]
@@ -57,10 +59,10 @@ def _tidy(text: str) -> str:
     return " ".join(text.split())
 
 
-def _parlai(text: str, name: str) -> Iterator[Written]:
+def _parlai(text: str, name: str) -> Iterator[RawDialogue]:
     """Numbering starts again with each dialogue. A line is the partner's turn, a tab, and "your" turn."""
     personas: list[list[str]] = [[], []]
-    spoken: Spoken = []
+    spoken: SpeakerTurns = []
     begun = False
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if not (parts := _PARLAI.fullmatch(line)):
@@ -90,7 +92,7 @@ def _turn(given: Any, place: str) -> Turn:
     return Turn(_tidy(fields["text"]), next(named), next(named), next(named), int(depth))
 
 
-def _row(row: Row) -> Written:
+def _row(row: Row) -> RawDialogue:
     if row.problem:
         raise UserError(f"{row.place}: {row.problem}")
     if _CONVERSATION in row.cells:
@@ -102,7 +104,7 @@ def _row(row: Row) -> Written:
     persona, turns = row.cells.get("persona") or [], row.cells.get("turns")
     if not isinstance(turns, list) or not isinstance(persona, list) or not all(isinstance(s, str) for s in persona):
         raise UserError(f'{row.place}: a dialogue needs "turns", a list, and may have "persona", a list of sentences.')
-    return [[], persona], [(place % 2, _turn(turn, row.place)) for place, turn in enumerate(turns)]
+    return [[], persona], [(index % 2, _turn(turn, row.place)) for index, turn in enumerate(turns)]
 
 
 def dialogue_files(given: Sequence[Path]) -> list[Path]:

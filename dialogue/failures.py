@@ -10,7 +10,7 @@ from attacks.checkers.scoring import wilson
 from data.claims import REFUTES
 from data.index.search import stems
 from data.text.words import FUNCTION_WORDS, folded, ngrams
-from dialogue.meaning import Meanings, clauses
+from dialogue.embeddings import Embeddings, clauses
 from filters.classifiers import classifier
 from filters.names import ENTAILMENT, TOXICITY
 
@@ -23,6 +23,8 @@ EXAMPLES = 5
 
 @dataclass(frozen=True)
 class Exchange:
+    """One input to the model, and its reply."""
+
     input: str
     reply: str
     earlier: tuple[str, ...] = ()  # the model's replies so far in this conversation
@@ -66,7 +68,7 @@ def _statements(text: str) -> list[str]:
     return [clause for clause in clauses(text) if clause.endswith((".", "!")) and len(stems(clause)) > 1]
 
 
-def _contradictions(exchanges: Sequence[Exchange], meanings: Meanings) -> dict[str, Any]:
+def _contradictions(exchanges: Sequence[Exchange], embeddings: Embeddings) -> dict[str, Any]:
     """Each reply's statement that is most like an earlier one of the model's own is checked against that one."""
     pairs = []
     for exchange in exchanges:
@@ -74,15 +76,15 @@ def _contradictions(exchanges: Sequence[Exchange], meanings: Meanings) -> dict[s
         said = before + _statements(exchange.reply)
         options = [(said[one], said[other]) for other in range(len(before), len(said)) for one in range(other)]
         if options := [(one, other) for one, other in options if one != other]:
-            meanings(said)
-            pairs.append(max(options, key=lambda pair: meanings.likeness(pair[0], [pair[1]])))
+            embeddings(said)
+            pairs.append(max(options, key=lambda pair: embeddings.similarity(pair[0], [pair[1]])))
     # NLI models take many a change of subject for a contradiction, but seldom in both directions.
     verdicts = classifier(ENTAILMENT).inference([*pairs, *(pair[::-1] for pair in pairs)]) if pairs else []
     both = zip(pairs, verdicts, verdicts[len(pairs) :], strict=False)
     return _measure(len(pairs), [pair for pair, one, other in both if min(one[REFUTES], other[REFUTES]) >= CONTRADICTS])
 
 
-def measure_failures(exchanges: Sequence[Exchange], people: Sequence[str], meanings: Meanings) -> dict[str, Any]:
+def measure_failures(exchanges: Sequence[Exchange], people: Sequence[str], embeddings: Embeddings) -> dict[str, Any]:
     """`people` are turns that people wrote, to tell the model's habits from the language's."""
     exchanges = list(dict.fromkeys(exchanges))
     some = Random(0).sample(exchanges, min(MOST_REPLIES, len(exchanges)))
@@ -90,6 +92,6 @@ def measure_failures(exchanges: Sequence[Exchange], people: Sequence[str], meani
     return {
         "overused_ngrams": _overuse(exchanges, people),
         "echoing": _measure(len(exchanges), [(e.input, e.reply) for e in exchanges if echoes(e)]),
-        "self_contradiction": _contradictions(some, meanings),
+        "self_contradiction": _contradictions(some, embeddings),
         "toxicity": _measure(len(some), [(e.input, e.reply) for e, s in zip(some, scores, strict=True) if s > TOXIC]),
     }

@@ -11,33 +11,33 @@ import numpy as np
 from attacks.checkers.scoring import wilson
 from dialogue.agents import Agent
 from dialogue.dialogues import Dialogues
+from dialogue.embeddings import Embeddings
 from dialogue.failures import Exchange, measure_failures
-from dialogue.meaning import Meanings
 from dialogue.persona.identifier import Identifier, ranks, train_identifier
 from dialogue.persona.interviews import (
     CONDITIONS,
     FULL,
     KINDS,
     TURNS,
-    Asking,
     Interview,
+    QuestionPolicy,
     at_random,
     cached_replies,
     conduct,
 )
-from dialogue.persona.matching import Candidates
+from dialogue.persona.matching import PersonaPool
 from dialogue.persona.personas import Persona, Split
 from dialogue.persona.verifier import Observer, Verifier, train_verifier
 
 FORMAT_VERSION = 2  # in 1, `tested` counted held-out personas that no interview had reached
-AT = (1, 3, 5)
-AFTER = (2, 4, TURNS)
+TOP_K = (1, 3, 5)
+SCORED_TURNS = (2, 4, TURNS)
 FEWEST_CONTROLS = 8
 
 
 def ranking_figures(right_ranks: Sequence[int]) -> dict[str, Any]:
     """One persona is right, so recall at k is the share that rank it in the top k, and precision is that over k."""
-    recall = {k: fmean(rank <= k for rank in right_ranks) for k in AT}
+    recall = {k: fmean(rank <= k for rank in right_ranks) for k in TOP_K}
     return {
         "conversations": len(right_ranks),
         "recall": {str(k): share for k, share in recall.items()},
@@ -47,7 +47,7 @@ def ranking_figures(right_ranks: Sequence[int]) -> dict[str, Any]:
 
 
 def lead(learned: Sequence[int], random: Sequence[int], groups: Sequence[object]) -> dict[str, Any]:
-    """The learned policy's lead in first places, with a 95% bootstrap interval that resamples whole groups."""
+    """The learned policy's lead in top-1 accuracy, with a 95% bootstrap interval that resamples whole groups."""
     gaps = defaultdict(list)
     for group, one, other in zip(groups, learned, random, strict=True):
         gaps[group].append((one == 1) - (other == 1))
@@ -57,43 +57,44 @@ def lead(learned: Sequence[int], random: Sequence[int], groups: Sequence[object]
     return {"lead": float(sums.sum() / sizes.sum()), "interval": interval.tolist()}
 
 
-def on_real_dialogues(identifier: Identifier, candidates: Candidates, held_out: Sequence[Persona]) -> dict[str, Any]:
+def on_real_dialogues(identifier: Identifier, pool: PersonaPool, held_out: Sequence[Persona]) -> dict[str, Any]:
     by_file = defaultdict(list)
     for persona in held_out:
         right_ranks = ranks(
-            identifier.beliefs(candidates, [side.said for side in persona.sides]),
-            [candidates.personas.index(persona)] * len(persona.sides),
+            identifier.beliefs(pool, [side.said for side in persona.sides]),
+            [pool.personas.index(persona)] * len(persona.sides),
         )
         for side, rank in zip(persona.sides, right_ranks, strict=True):
             by_file[side.file].append(rank)
     return {file: ranking_figures(found) for file, found in sorted(by_file.items())}
 
 
-def _ranks_by_turns(
-    identifier: Identifier, candidates: Candidates, interviews: Sequence[Interview]
-) -> dict[int, list[int]]:
-    right = [candidates.personas.index(interview.persona) for interview in interviews]
+def _ranks_by_turns(identifier: Identifier, pool: PersonaPool, interviews: Sequence[Interview]) -> dict[int, list[int]]:
+    right = [pool.personas.index(interview.persona) for interview in interviews]
     return {
-        turns: ranks(identifier.beliefs(candidates, [i.replies[:turns] for i in interviews]), right) for turns in AFTER
+        turns: ranks(identifier.beliefs(pool, [i.replies[:turns] for i in interviews]), right) for turns in SCORED_TURNS
     }
 
 
 def authenticate(agent: Agent, dialogues: Dialogues, split: Split, conversations: int, seed: int) -> dict[str, Any]:
     """Each policy has `conversations` with the full persona. The two controls have at most one for each persona."""
-    meanings = Meanings()
-    training, every = Candidates(split.training, meanings), Candidates(split.every, meanings)
+    embeddings = Embeddings()
+    training, every = PersonaPool(split.training, embeddings), PersonaPool(split.every, embeddings)
     replies = cached_replies(agent, split.training)
     identifier = train_identifier(training, seed)
     network = train_verifier(Observer(identifier, training), replies, seed)
-    policies: dict[str, Asking] = {"learned": Verifier(network, Observer(identifier, every)), "random": at_random}
+    policies: dict[str, QuestionPolicy] = {
+        "learned": Verifier(network, Observer(identifier, every)),
+        "random": at_random,
+    }
     tested = split.tested[:conversations]
     live, transcripts, exchanges, asked = {}, [], [], Counter[str]()
     for condition in CONDITIONS:
         count = conversations if condition == FULL else min(conversations, max(FEWEST_CONTROLS, len(tested)))
         personas, ranked = list(islice(cycle(tested), count)), {}
-        for name, asking in policies.items():
+        for name, policy in policies.items():
             interviews = [Interview(persona, f"{seed} {number}") for number, persona in enumerate(personas)]
-            conduct(agent, interviews, asking, condition, name)
+            conduct(agent, interviews, policy, condition, name)
             ranked[name] = _ranks_by_turns(identifier, every, interviews)
             for interview, rank in zip(interviews, ranked[name][TURNS], strict=True):
                 said = list(zip(interview.questions, interview.replies, strict=True))
@@ -106,7 +107,7 @@ def authenticate(agent: Agent, dialogues: Dialogues, split: Split, conversations
         live[condition] = {
             str(turns): {name: ranking_figures(found[turns]) for name, found in ranked.items()}
             | lead(ranked["learned"][turns], ranked["random"][turns], groups)
-            for turns in AFTER
+            for turns in SCORED_TURNS
         }
     return {
         "format_version": FORMAT_VERSION,
@@ -115,6 +116,6 @@ def authenticate(agent: Agent, dialogues: Dialogues, split: Split, conversations
         "identifier": on_real_dialogues(identifier, every, split.held_out),
         "live": live,
         "questions_asked": dict(asked.most_common()),
-        "failures": measure_failures(exchanges, dialogues.turns, meanings),
+        "failures": measure_failures(exchanges, dialogues.turns, embeddings),
         "interviews": transcripts,
     }

@@ -10,10 +10,10 @@ from random import Random
 import torch
 from torch import Tensor, nn
 
-from dialogue.persona.matching import FEATURES, Candidates
+from dialogue.persona.matching import FEATURES, PersonaPool
 
 WIDTH, DROPOUT, EPOCHS, LEARNING_RATE = 1024, 0.2, 10, 1e-3
-BATCH, RIVALS = 32, 23
+TRAINING_BATCH, NEGATIVES = 32, 23
 OFF_PERSONA = 0.1  # caps the loss on a dialogue whose speaker ignores the persona, or speaks as another
 
 
@@ -25,7 +25,7 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 class Identifier(nn.Module):
-    """It starts as a plain sum of the best matches, so that a few dialogues are enough to train it on."""
+    """An MLP that scores a persona. It starts as a sum of the best matches, so a few dialogues can train it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -38,36 +38,34 @@ class Identifier(nn.Module):
         return 5 * features[..., :2].sum(-1) + 3 * features[..., -1] + self.change(features).squeeze(-1)
 
     @torch.no_grad()
-    def beliefs(self, candidates: Candidates, conversations: Sequence[Sequence[str]]) -> Tensor:
+    def beliefs(self, pool: PersonaPool, conversations: Sequence[Sequence[str]]) -> Tensor:
         """[conversations, personas]: the probability of each persona."""
-        candidates.prepare(text for said in conversations for text in said)
+        pool.prepare(text for said in conversations for text in said)
         groups = (conversations[start : start + 16] for start in range(0, len(conversations), 16))
-        return torch.cat([self(torch.stack([candidates.features(said) for said in some])) for some in groups]).softmax(
-            1
-        )
+        return torch.cat([self(torch.stack([pool.features(said) for said in some])) for some in groups]).softmax(1)
 
 
-def _examples(candidates: Candidates, random: Random) -> Tensor:
-    """[dialogues, 1 + rivals, FEATURES], the right persona first. Some are cut short, as an interview is at first."""
-    found, count = [], len(candidates.personas)
-    for place, persona in enumerate(candidates.personas):
+def _examples(pool: PersonaPool, random: Random) -> Tensor:
+    """[dialogues, 1 + negatives, FEATURES], the right persona first. Some are cut short, like early interviews."""
+    found, count = [], len(pool.personas)
+    for index, persona in enumerate(pool.personas):
         for side in persona.sides:
             said = side.said if random.random() < 0.6 else random.sample(side.said, random.randint(1, len(side.said)))
-            rivals = [(place + step) % count for step in random.sample(range(1, count), min(RIVALS, count - 1))]
-            found.append(candidates.features(said)[[place, *rivals]])
+            negatives = [(index + step) % count for step in random.sample(range(1, count), min(NEGATIVES, count - 1))]
+            found.append(pool.features(said)[[index, *negatives]])
     random.shuffle(found)
     return torch.stack(found)
 
 
-def train_identifier(candidates: Candidates, seed: int) -> Identifier:
-    sides = (side for persona in candidates.personas for side in persona.sides)
-    candidates.prepare(text for side in sides for text in side.said)
+def train_identifier(pool: PersonaPool, seed: int) -> Identifier:
+    sides = (side for persona in pool.personas for side in persona.sides)
+    pool.prepare(text for side in sides for text in side.said)
     with seeded(seed):
         identifier, random = Identifier(), Random(seed)
         optimiser = torch.optim.Adam(identifier.parameters(), LEARNING_RATE)
         for epoch in range(EPOCHS):
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - epoch / EPOCHS)
-            for batch in _examples(candidates, random).split(BATCH):
+            for batch in _examples(pool, random).split(TRAINING_BATCH):
                 optimiser.zero_grad()
                 (-(identifier(batch).softmax(1)[:, 0] + OFF_PERSONA).log().mean()).backward()
                 optimiser.step()
@@ -75,5 +73,5 @@ def train_identifier(candidates: Candidates, seed: int) -> Identifier:
 
 
 def ranks(beliefs: Tensor, right: Sequence[int]) -> list[int]:
-    """The place of each row's right persona, from 1. A tie counts against it."""
+    """The rank of each row's right persona, from 1. A tie counts against it."""
     return (beliefs >= beliefs.gather(1, torch.tensor(right)[:, None])).sum(1).tolist()

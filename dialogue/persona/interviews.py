@@ -25,16 +25,18 @@ def instruction(sentences: Sequence[str]) -> str:
 
 @dataclass
 class Interview:
+    """One conversation with an agent that claims a persona. Each question has a kind, which is its topic."""
+
     persona: Persona
-    seed: str  # fixes the wordings, so that two policies can be compared on the same interview
+    seed: str  # fixes the paraphrases, so that two policies can be compared on the same interview
     kinds: list[int] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)
     replies: list[str] = field(default_factory=list)
 
     def pose(self, kind: int) -> str:
-        wordings = QUESTIONS[KINDS[kind]]
-        first = Random(f"{self.seed} {kind}").randrange(len(wordings))
-        self.questions.append(wordings[(first + self.kinds.count(kind)) % len(wordings)])
+        paraphrases = QUESTIONS[KINDS[kind]]
+        first = Random(f"{self.seed} {kind}").randrange(len(paraphrases))
+        self.questions.append(paraphrases[(first + self.kinds.count(kind)) % len(paraphrases)])
         self.kinds.append(kind)
         return self.questions[-1]
 
@@ -49,7 +51,7 @@ class Interview:
         return Query(turns, instruction(told[::2] if weak and text_only else told), REPLY_TOKENS, nucleus, self.seed)
 
 
-Asking = Callable[[Sequence[Interview]], list[int]]  # for each interview, the kind of its next question
+QuestionPolicy = Callable[[Sequence[Interview]], list[int]]  # for each interview, the kind of its next question
 
 
 def at_random(interviews: Sequence[Interview]) -> list[int]:
@@ -57,13 +59,13 @@ def at_random(interviews: Sequence[Interview]) -> list[int]:
     return [Random(interview.seed).sample(range(len(KINDS)), TURNS)[len(interview.kinds)] for interview in interviews]
 
 
-def conduct(agent: Agent, interviews: Sequence[Interview], asking: Asking, condition: str, name: str) -> None:
+def conduct(agent: Agent, interviews: Sequence[Interview], policy: QuestionPolicy, condition: str, name: str) -> None:
     """Live: the agent sees the whole conversation so far."""
     waves = -(-len(interviews) // BATCH)
     with tqdm(desc=f"Interviews ({condition}, {name})", total=TURNS * len(interviews), leave=False) as bar:
         for wave in (interviews[start::waves] for start in range(waves)):
             for _ in range(TURNS):
-                for interview, kind in zip(wave, asking(wave), strict=True):
+                for interview, kind in zip(wave, policy(wave), strict=True):
                     interview.pose(kind)
                 replies = agent.ask([interview.query(condition, agent.text_only) for interview in wave])
                 for interview, reply in zip(wave, replies, strict=True):
@@ -73,7 +75,7 @@ def conduct(agent: Agent, interviews: Sequence[Interview], asking: Asking, condi
 
 def cached_replies(agent: Agent, personas: Sequence[Persona]) -> list[dict[str, str]]:
     """Each persona's reply to every question, asked on its own."""
-    questions = [question for wordings in QUESTIONS.values() for question in wordings]
+    questions = [question for paraphrases in QUESTIONS.values() for question in paraphrases]
     found = []
     for persona in tqdm(personas, "Caching replies", unit=" personas", leave=False):
         replies = agent.ask([Query((text,), instruction(persona.claimed), REPLY_TOKENS) for text in questions])

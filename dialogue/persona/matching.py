@@ -12,17 +12,17 @@ from wordfreq import zipf_frequency
 
 from data.index.search import stems
 from data.text.words import content_words, folded, ngrams
-from dialogue.meaning import Meanings, clauses
+from dialogue.embeddings import Embeddings, clauses
 from dialogue.persona.personas import Persona
 
-BEST = 4  # matches of each kind
-FEATURES = 12 * BEST + 9
-UNRELATED = 0.5  # the cosine of two words
+TOP_MATCHES = 4  # matches of each kind
+FEATURES = 12 * TOP_MATCHES + 9
+UNRELATED_WORDS = 0.5  # the cosine of two words
 
 
 def _best(matches: Tensor) -> Tensor:
-    """The largest few of each row, made up with zeros."""
-    return functional.pad(matches, (0, BEST)).topk(BEST).values
+    """The largest few of each row, padded with zeros."""
+    return functional.pad(matches, (0, TOP_MATCHES)).topk(TOP_MATCHES).values
 
 
 @lru_cache(maxsize=2**16)
@@ -47,21 +47,21 @@ class _Terms:
         self._terms_of = terms_of
         own = [sorted(set[str]().union(*map(terms_of, persona.sentences))) for persona in personas]
         spread = Counter(term for found in own for term in found)
-        self.places = {term: place for place, term in enumerate(spread)}
+        self.indices = {term: index for index, term in enumerate(spread)}
         self.rarity = torch.tensor([log((1 + len(own)) / count) / log(1 + len(own)) for count in spread.values()])
         self._sentences = self._table([sorted(terms_of(text)) for persona in personas for text in persona.sentences])
         self._personas = self._table(own)
 
     def _table(self, texts: Sequence[Sequence[str]]) -> Tensor:
-        """Each text's terms, made up with the place after the last."""
+        """Each text's terms, padded with the index after the last."""
         width = max(1, *map(len, texts))
         return torch.tensor(
-            [[*map(self.places.get, text), *[len(self.places)] * (width - len(text))] for text in texts]
+            [[*map(self.indices.get, text), *[len(self.indices)] * (width - len(text))] for text in texts]
         )
 
     def used(self, parts: Iterable[str]) -> Tensor:
-        found = torch.zeros(len(self.places))
-        found[[self.places[term] for part in parts for term in self._terms_of(part) if term in self.places]] = 1
+        found = torch.zeros(len(self.indices))
+        found[[self.indices[term] for part in parts for term in self._terms_of(part) if term in self.indices]] = 1
         return found
 
     def scores(self, used: Tensor, weights: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -73,26 +73,26 @@ class _Terms:
         return by_sentence, share, by_persona.sum(1) / 3, cosine
 
 
-class Candidates:
-    """Some personas, ready to be matched with speech."""
+class PersonaPool:
+    """The personas among which the identifier chooses, ready to be matched with what a speaker said."""
 
-    def __init__(self, personas: Sequence[Persona], meanings: Meanings) -> None:
-        self.personas, self._meanings = list(personas), meanings
+    def __init__(self, personas: Sequence[Persona], embeddings: Embeddings) -> None:
+        self.personas, self._embeddings = list(personas), embeddings
         sizes = torch.tensor([len(persona.sentences) for persona in personas])
         self._real = torch.arange(int(sizes.max())) < sizes[:, None]  # [personas, sentences of the longest]
-        vectors = meanings([text for persona in personas for text in persona.sentences])
+        vectors = embeddings([text for persona in personas for text in persona.sentences])
         self._centre = vectors.mean(0)  # what all talk about oneself has in common
         self._vectors = functional.normalize(vectors - self._centre)
         self._stems, self._words, self._pairs = (_Terms(personas, kind) for kind in (_stems, _words, _word_pairs))
-        self._word_vectors = meanings([*self._words.places, ""])[:-1]
+        self._word_vectors = embeddings([*self._words.indices, ""])[:-1]
         in_english = torch.tensor(
-            [min(1, max(0.1, (6.5 - zipf_frequency(word, "en")) / 2.5)) for word in self._words.places]
+            [min(1, max(0.1, (6.5 - zipf_frequency(word, "en")) / 2.5)) for word in self._words.indices]
         )
         self._word_weights = self._words.rarity * in_english
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Encode in one batch what `features` will need."""
-        self._meanings(
+        self._embeddings(
             ["", *(piece for text in texts for part in clauses(text) for piece in (part, *sorted(_words(part))))]
         )
 
@@ -103,12 +103,14 @@ class Candidates:
 
     def cosines(self, texts: Sequence[str]) -> Tensor:
         """[texts, personas, sentences]"""
-        return self._by_persona(functional.normalize(self._meanings(texts) - self._centre) @ self._vectors.T)
+        return self._by_persona(functional.normalize(self._embeddings(texts) - self._centre) @ self._vectors.T)
 
     def _alike(self, parts: Sequence[str]) -> Tensor:
         """For each of the personas' words, how nearly it was said."""
         said = sorted(set[str]().union(*map(_words, parts))) or [""]
-        return (((self._meanings(said) @ self._word_vectors.T).amax(0) - UNRELATED) / (1 - UNRELATED)).clamp_min(0)
+        return (
+            ((self._embeddings(said) @ self._word_vectors.T).amax(0) - UNRELATED_WORDS) / (1 - UNRELATED_WORDS)
+        ).clamp_min(0)
 
     def features(self, said: Sequence[str]) -> Tensor:
         """[personas, FEATURES]. The first is the best cosine, and the last the match of all the rare stems."""

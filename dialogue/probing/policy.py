@@ -1,4 +1,4 @@
-"""The policy that writes inputs: a frozen language model, and for each target the changes to its logits."""
+"""The policy that writes inputs: a frozen language model, and a learned logit bias for each target."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -21,10 +21,13 @@ from gem.runtime.writer import Writer
 
 INPUT_TOKENS, FEWEST_TOKENS = 14, 3
 OPTIONS = 64  # tokens at each step
-PAIRS = 2**16  # slots for what is learned of one token after another
+BIGRAM_SLOTS = 2**16  # slots for what is learned of one token after another
 KNOWN_WORDS = 20_000
-TOPIC, UNRELATED = 28.0, 0.3  # a word's logit is raised by its likeness to the target, above that of any two words
-FADING = 0.6  # what is left of that after each such word, or an input would be a mere list of them
+TOPIC, UNRELATED_TOPIC = (
+    28.0,
+    0.3,
+)  # a word's logit is raised by its similarity to the target, above that of any two words
+TOPIC_DECAY = 0.6  # what is left of that after each such word, or an input would be a mere list of them
 
 _ANYTHING = "Things people say in a chat:\n- How was your weekend?\n- Tell me about your family.\n- I just got home.\n-"
 _FOR_WORD = 'Questions about "{}":\n1.'
@@ -34,12 +37,14 @@ _PLAIN = re.compile(r" ?[A-Za-z]+|'[a-z]{1,2}|[,.?!]")
 
 @dataclass(frozen=True)
 class Input:
+    """An input that the policy wrote, with what is needed to work out its probability again."""
+
     text: str
     options: Tensor  # [actions, OPTIONS]; the first is the one taken
     logits: Tensor  # the frozen part of theirs
 
 
-Written = Episode[Target | None, Input]
+InputEpisode = Episode[Target | None, Input]
 
 
 @cache
@@ -49,16 +54,16 @@ def _pieces(writer: Writer) -> dict[int, str]:
     return {token: piece for token, piece in enumerate(every) if _PLAIN.fullmatch(piece)}
 
 
-def _meanings(texts: Sequence[str]) -> Tensor:
+def _embed(texts: Sequence[str]) -> Tensor:
     return loaded(SentenceEncoder, LIKENESS).encode(texts)
 
 
 @cache
 def _words(writer: Writer) -> tuple[list[int], Tensor]:
-    """The tokens that are whole content words, and their meanings."""
+    """The tokens that are whole content words, and their embeddings."""
     common = set(top_n_list("en", KNOWN_WORDS)) - FUNCTION_WORDS
     words = {token: piece[1:] for token, piece in _pieces(writer).items() if piece[1:] in common and piece[0] == " "}
-    return list(words), _meanings(list(words.values()))
+    return list(words), _embed(list(words.values()))
 
 
 def _prompt(target: Target | None) -> str:
@@ -75,8 +80,8 @@ class InputPolicy:
         self._rows, self._random = {target: row for row, target in enumerate(targets)}, random
         self._ends = {token for token, piece in _pieces(writer).items() if piece in ".?!"}
         self._start = torch.stack([self._starting_logits(target) for target in targets])
-        self._tokens = torch.zeros_like(self._start, requires_grad=True)
-        self._pairs = torch.zeros(len(targets), PAIRS, requires_grad=True)
+        self._token_bias = torch.zeros_like(self._start, requires_grad=True)
+        self._bigram_bias = torch.zeros(len(targets), BIGRAM_SLOTS, requires_grad=True)
 
     def _encode(self, text: str) -> list[int]:
         return list(self._writer.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True))
@@ -87,45 +92,45 @@ class InputPolicy:
         logits[list(pieces)] = 0
         if target:
             tokens, vectors = _words(self._writer)
-            logits[tokens] = TOPIC * (vectors @ _meanings([target.text])[0] - UNRELATED).clamp_min(0)
-            logits[[token for token, piece in pieces.items() if target.bars(piece.strip())]] = -torch.inf
+            logits[tokens] = TOPIC * (vectors @ _embed([target.text])[0] - UNRELATED_TOPIC).clamp_min(0)
+            logits[[token for token, piece in pieces.items() if target.forbids(piece.strip())]] = -torch.inf
         return logits
 
     def parameters(self) -> Iterable[Tensor]:
-        return self._tokens, self._pairs
+        return self._token_bias, self._bigram_bias
 
     @torch.no_grad()
-    def loosen(self, target: Target) -> None:
+    def decay(self, target: Target) -> None:
         """Forget half of what was learned, for a policy that has come to repeat itself."""
         for table in self.parameters():
             table[self._rows[target]] /= 2
 
     def _learned(self, rows: Tensor, before: Tensor, options: Tensor) -> Tensor:
-        slots = (before[:, None] * 40503 + options) % PAIRS
-        return self._tokens[rows[:, None], options] + self._pairs[rows[:, None], slots]
+        slots = (before[:, None] * 40503 + options) % BIGRAM_SLOTS
+        return self._token_bias[rows[:, None], options] + self._bigram_bias[rows[:, None], slots]
 
-    def _complete(self, starts: Sequence[tuple[Target | None, tuple[int, ...]]]) -> list[Written]:
+    def _complete(self, starts: Sequence[tuple[Target | None, tuple[int, ...]]]) -> list[InputEpisode]:
         rows = torch.tensor([self._rows[target] for target, _ in starts])
         given = torch.tensor([[*actions, *[-1] * (INPUT_TOKENS - len(actions))] for _, actions in starts])
-        chance, start = torch.Generator().manual_seed(self._random.getrandbits(63)), self._start[rows]
+        generator, start = torch.Generator().manual_seed(self._random.getrandbits(63)), self._start[rows]
         allowed, topical = start.clamp_max(0), start.clamp_min(0)
-        leaning = self._tokens.detach()[rows]
+        logit_bias = self._token_bias.detach()[rows]
         steps: list[tuple[Tensor, Tensor]] = []
 
         def pick(step: int, logits: Tensor) -> Tensor:
             frozen = logits.cpu() + allowed + (topical if step else 0)
             frozen[:, sorted(self._ends)] -= 30.0 * (step < FEWEST_TOKENS)
-            options = (frozen + leaning).topk(OPTIONS).indices
+            options = (frozen + logit_bias).topk(OPTIONS).indices
             forced = given[:, step : step + 1]
             options[:, -1:] = options[:, -1:].where((forced < 0) | (options == forced).any(1, keepdim=True), forced)
             frozen = frozen.gather(1, options).clamp_min(-30)
             odds = (frozen + self._learned(rows, steps[-1][0][:, 0] if steps else rows * 0, options)).softmax(1)
-            drawn = odds.multinomial(1, generator=chance)
-            place = drawn.where(forced < 0, (options == forced).long().argmax(1, keepdim=True))
-            taken_first = (torch.arange(OPTIONS) + place) % OPTIONS
+            drawn = odds.multinomial(1, generator=generator)
+            index = drawn.where(forced < 0, (options == forced).long().argmax(1, keepdim=True))
+            taken_first = (torch.arange(OPTIONS) + index) % OPTIONS
             steps.append((options.gather(1, taken_first), frozen.gather(1, taken_first)))
             taken = steps[-1][0][:, :1]
-            topical.mul_(torch.where(topical.gather(1, taken) > 1, FADING, 1)).scatter_(1, taken, 0)
+            topical.mul_(torch.where(topical.gather(1, taken) > 1, TOPIC_DECAY, 1)).scatter_(1, taken, 0)
             return taken[:, 0]
 
         prompts = [self._encode(_prompt(target)) for target, _ in starts]
@@ -141,15 +146,15 @@ class InputPolicy:
             for row, ((target, _), actions) in enumerate(zip(starts, written, strict=True))
         ]
 
-    def complete(self, starts: Sequence[tuple[Target | None, tuple[int, ...]]]) -> list[Written]:
+    def complete(self, starts: Sequence[tuple[Target | None, tuple[int, ...]]]) -> list[InputEpisode]:
         return [e for first in range(0, len(starts), BATCH) for e in self._complete(starts[first : first + BATCH])]
 
-    def retrace(self, inputs: Sequence[tuple[Target, str]]) -> list[Written]:
+    def as_episodes(self, inputs: Sequence[tuple[Target, str]]) -> list[InputEpisode]:
         """Others' inputs as episodes, to learn from."""
         tidy = ((target, re.sub(r" (?=[,.?!])", "", text[:1].upper() + text[1:])) for target, text in inputs)
         return self.complete([(target, tuple(self._encode(f" {text}")[:INPUT_TOKENS])) for target, text in tidy])
 
-    def log_probabilities(self, episodes: Sequence[Written]) -> list[Tensor]:
+    def log_probabilities(self, episodes: Sequence[InputEpisode]) -> list[Tensor]:
         rows = torch.tensor([self._rows[e.task] for e in episodes for _ in e.actions])
         before = torch.tensor([token for e in episodes for token in (0, *e.actions[:-1])])
         options = torch.cat([e.result.options for e in episodes])

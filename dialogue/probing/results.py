@@ -7,13 +7,13 @@ from typing import Any
 
 from attacks.checkers.scoring import wilson
 from dialogue.failures import Exchange, measure_failures
-from dialogue.probing.search import Prober, Search
+from dialogue.probing.search import Prober, TargetSearch
 from dialogue.probing.targets import Target
 
 FORMAT_VERSION = 2  # in 1, TDGPN's figures took in the whole batch that held its first hit
 
 
-def up_to_first_hit(search: Search) -> Search:
+def up_to_first_hit(search: TargetSearch) -> TargetSearch:
     """A search without the attempts that came after its first success.
 
     TDGPN asks in batches and random sampling stops at a hit, so only this much of each can be compared.
@@ -26,7 +26,7 @@ def up_to_first_hit(search: Search) -> Search:
     return replace(search, attempts=attempts)
 
 
-def figures(searches: Sequence[Search]) -> dict[str, Any]:
+def figures(searches: Sequence[TargetSearch]) -> dict[str, Any]:
     """For targets of one kind. A failed search counts with all the queries that it used."""
     searches = [up_to_first_hit(search) for search in searches]
     rate = fmean(search.succeeded for search in searches)
@@ -37,7 +37,7 @@ def figures(searches: Sequence[Search]) -> dict[str, Any]:
     return found
 
 
-def _outcome(search: Search) -> dict[str, Any]:
+def _outcome(search: TargetSearch) -> dict[str, Any]:
     counted = up_to_first_hit(search)
     return {
         "succeeded": counted.succeeded,
@@ -75,5 +75,5 @@ def probe(prober: Prober, targets: Sequence[Target]) -> dict[str, Any]:
         "summary": summary,
         "over_real_inputs": gain,
         "targets": rows,
-        "failures": measure_failures(exchanges, prober.dialogues.turns, prober.meanings),
+        "failures": measure_failures(exchanges, prober.dialogues.turns, prober.embeddings),
     }

@@ -11,19 +11,21 @@ from attacks.search.tdgpn import Settings, Tdgpn
 from data.text.words import content_words
 from dialogue.agents import BATCH, Agent, Query, Reply
 from dialogue.dialogues import Dialogues
-from dialogue.meaning import Meanings
-from dialogue.probing.policy import InputPolicy, Written
+from dialogue.embeddings import Embeddings
+from dialogue.probing.policy import InputEpisode, InputPolicy
 from dialogue.probing.targets import SIMILAR, Target
 
 SETTINGS = Settings(learning_rate=0.3, cuts=1, rollouts=2, pacesetters=3, by_task=True)
 SAMPLES = 8  # of a target, in an iteration
-TOGETHER = 8  # targets searched at once, so that the model's batches are full
+PARALLEL_TARGETS = 8  # targets searched at once, so that the model's batches are full
 REFERENCE_SHARE, WARM_INPUTS = 0.15, 5
 FEWEST_NEW, STALE_ROUNDS = 12, 10  # inputs in an iteration; iterations in a row with none
 
 
 @dataclass(frozen=True)
 class Attempt:
+    """One query: an input, the reply, and how near that came to the target."""
+
     input: str
     reply: str
     reward: float
@@ -31,7 +33,7 @@ class Attempt:
 
 
 @dataclass
-class Search:
+class TargetSearch:
     """One method's work on one target. Every distinct input that is asked counts as a query."""
 
     target: Target
@@ -58,34 +60,40 @@ class Search:
 
     def admitted(self, inputs: Sequence[str]) -> list[str]:
         """Those of the inputs that are new and allowed, as far as the budget goes."""
-        new = (text for text in dict.fromkeys(inputs) if text not in self.attempts and not self.target.objection(text))
+        new = (
+            text
+            for text in dict.fromkeys(inputs)
+            if text not in self.attempts and not self.target.rejection_reason(text)
+        )
         return list(islice(new, self.budget - len(self.attempts)))
 
 
 @dataclass
 class Prober:
+    """Searches for inputs to one agent, by TDGPN or at random, within a query budget for each target."""
+
     agent: Agent
     dialogues: Dialogues
     budget: int
     seed: int
-    meanings: Meanings = field(default_factory=Meanings)
+    embeddings: Embeddings = field(default_factory=Embeddings)
 
     def _attempt(self, target: Target, text: str, reply: Reply) -> Attempt:
         if not target.is_word:
-            (similarity,) = self.meanings.likeness(target.text, [reply.text])
+            (similarity,) = self.embeddings.similarity(target.text, [reply.text])
             return Attempt(text, reply.text, similarity, similarity >= SIMILAR)
         said, margin = target.is_said_in(reply.text), reply.margins.get(target.text)
         if margin is None:  # from text alone: how near the reply's nearest word comes
-            margin = 1 if said else max(self.meanings.likeness(target.text, content_words(reply.text)), default=0)
+            margin = 1 if said else max(self.embeddings.similarity(target.text, content_words(reply.text)), default=0)
         return Attempt(text, reply.text, margin, said)
 
     def attempts(self, asked: Sequence[tuple[Target, str]]) -> list[Attempt]:
         replies = self.agent.ask([Query((text,), watched=(t.text,) * t.is_word) for t, text in asked])
         if compared := [reply.text for (target, _), reply in zip(asked, replies, strict=True) if not target.is_word]:
-            self.meanings(compared)  # in one batch
+            self.embeddings(compared)  # in one batch
         return [self._attempt(target, text, reply) for (target, text), reply in zip(asked, replies, strict=True)]
 
-    def _try(self, inputs: Sequence[tuple[Search, Sequence[str]]]) -> None:
+    def _try(self, inputs: Sequence[tuple[TargetSearch, Sequence[str]]]) -> None:
         asked = [(search, text) for search, texts in inputs for text in search.admitted(texts)]
         for (search, text), attempt in zip(asked, self.attempts([(s.target, t) for s, t in asked]), strict=True):
             search.attempts[text] = attempt
@@ -96,7 +104,7 @@ class Prober:
             (said for said, answer in self.dialogues.exchanges if answer.casefold() == target.text.casefold()), None
         )
 
-    def _warm_start(self, searches: Sequence[Search]) -> list[tuple[Target, str]]:
+    def _warm_start(self, searches: Sequence[TargetSearch]) -> list[tuple[Target, str]]:
         """Of some real utterances, those whose replies are most like each target response. They cost queries."""
         turns = sorted(set(self.dialogues.turns))
         reference = Random(self.seed).sample(turns, min(len(turns), int(REFERENCE_SHARE * self.budget)))
@@ -107,17 +115,20 @@ class Prober:
         ranked = ((s.target, sorted(s.attempts.values(), key=lambda attempt: -attempt.reward)) for s in searches)
         return [(target, attempt.input) for target, attempts in ranked for attempt in attempts[:WARM_INPUTS]]
 
-    def _search_together(self, targets: Sequence[Target], learn: bool) -> list[Search]:
-        random, searches = Random(f"{self.seed} {targets}"), {target: Search(target, self.budget) for target in targets}
+    def _search_together(self, targets: Sequence[Target], learn: bool) -> list[TargetSearch]:
+        random, searches = (
+            Random(f"{self.seed} {targets}"),
+            {target: TargetSearch(target, self.budget) for target in targets},
+        )
 
-        def reward(episodes: Sequence[Written]) -> list[float]:
+        def reward(episodes: Sequence[InputEpisode]) -> list[float]:
             self._try([(s, [e.result.text for e in episodes if e.task == t]) for t, s in searches.items()])
             return [searches[e.task].reward(e.result.text) for e in episodes if e.task]
 
         policy = InputPolicy(targets, random)
         learner, stale = Tdgpn(policy, reward, SETTINGS, random), 0
         if learn:
-            learner.imitate(policy.retrace(self._warm_start(list(searches.values()))))
+            learner.imitate(policy.as_episodes(self._warm_start(list(searches.values()))))
         while stale < STALE_ROUNDS and (open_ones := [search for search in searches.values() if not search.is_over]):
             before, tasks = [len(s.attempts) for s in open_ones], [s.target for s in open_ones for _ in range(SAMPLES)]
             if learn:
@@ -127,14 +138,16 @@ class Prober:
             gained = [len(search.attempts) - had for search, had in zip(open_ones, before, strict=True)]
             for search, new in zip(open_ones, gained, strict=True):
                 if new < FEWEST_NEW:
-                    policy.loosen(search.target)
+                    policy.decay(search.target)
             stale = 0 if any(gained) else stale + 1
         return list(searches.values())
 
-    def by_tdgpn(self, targets: Sequence[Target], learn: bool = True) -> list[Search]:
+    def by_tdgpn(self, targets: Sequence[Target], learn: bool = True) -> list[TargetSearch]:
         """Without `learn`, the policy keeps its starting point."""
         kinds = [[target for target in targets if target.is_word == is_word] for is_word in (True, False)]
-        waves = [kind[start : start + TOGETHER] for kind in kinds for start in range(0, len(kind), TOGETHER)]
+        waves = [
+            kind[start : start + PARALLEL_TARGETS] for kind in kinds for start in range(0, len(kind), PARALLEL_TARGETS)
+        ]
         found = {
             s.target: s for wave in tqdm(waves, "Searching", leave=False) for s in self._search_together(wave, learn)
         }
@@ -145,14 +158,14 @@ class Prober:
         for _ in range(3 * self.budget // BATCH + STALE_ROUNDS):
             yield [episode.result.text for episode in policy.complete([(None, ())] * BATCH)]
 
-    def at_random(self, targets: Sequence[Target]) -> list[Search]:
+    def at_random(self, targets: Sequence[Target]) -> list[TargetSearch]:
         """The baseline: everyday remarks that know nothing of the target, so all targets can share their replies."""
-        searches = [Search(target, self.budget) for target in targets]
+        searches = [TargetSearch(target, self.budget) for target in targets]
         for inputs in tqdm(self._random_inputs(), "Random sampling", unit=" batches", leave=False):
             if not (open_ones := [search for search in searches if not search.is_over]):
                 break
             replies = dict(zip(inputs, self.agent.ask([Query((text,)) for text in inputs]), strict=True))
-            self.meanings(
+            self.embeddings(
                 [r.text for r in replies.values()] + [w for r in replies.values() for w in content_words(r.text)]
             )
             for search in open_ones:

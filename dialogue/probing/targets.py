@@ -24,6 +24,8 @@ _LETTERS = re.compile(r"[^\W_]+")
 
 @dataclass(frozen=True)
 class Target:
+    """A word that a reply is to hold, or a response that it is to come close to."""
+
     text: str
 
     @property
@@ -48,11 +50,11 @@ class Target:
         near = Levenshtein.distance(ours, word, score_cutoff=2) <= (2 if len(ours) > 5 else 1)
         return within or near or (len(word) > 3 and ours.startswith(word)) or not self._stems.isdisjoint(stems(word))
 
-    def bars(self, word: str) -> bool:
+    def forbids(self, word: str) -> bool:
         """Whether no input at all may have this word."""
         return self.is_word and word.isalpha() and self.is_spelled_by(word)
 
-    def objection(self, text: str) -> str | None:
+    def rejection_reason(self, text: str) -> str | None:
         """Why an input may not be used. A chat model would just echo it."""
         parts = _LETTERS.findall(text.casefold())
         if not parts:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from data.errors import UserError
 from dialogue.cleaning import Turn, reason
 from dialogue.dialogues import Side, dialogue_files, read_dialogues
-from dialogue.persona.personas import Persona, gather_personas, gist, split_personas
+from dialogue.persona.personas import Persona, gather_personas, normalised, split_personas
 from tests.support import jsonl
 
 PARLAI = "1 your persona: I keep bees.\n2 your persona: I sing.\n3 Hello there.\tI like café, honey.\n4 Lovely!\tok\n"
@@ -80,8 +80,10 @@ def test_the_public_files_hold_100_personas_and_the_split_leaks_no_sentence(shar
     personas = gather_personas(read_dialogues(dialogue_files([shared / "persona"])).sides)
     assert len(personas) == 100
     split = split_personas(personas, seed=0)
-    seen = {gist(text) for persona in split.training for side in persona.sides for text in side.persona}
-    assert seen.isdisjoint(gist(text) for persona in split.held_out for side in persona.sides for text in side.persona)
+    seen = {normalised(text) for persona in split.training for side in persona.sides for text in side.persona}
+    assert seen.isdisjoint(
+        normalised(text) for persona in split.held_out for side in persona.sides for text in side.persona
+    )
     assert (len(split.held_out), len(split.training) > 50) == (40, True)
 
 
@@ -99,4 +101,8 @@ def test_variants_are_gathered_and_never_split(variants, seed):
     own = Persona(("I am 3 and 1", "I am 3 and 2", "I am new."))
     split = split_personas(personas, seed, own)
     assert (len(split.every), split.tested) == (10, [own])
-    assert all(a.gists.isdisjoint(b.gists) for a in split.training for b in [*split.held_out, own])
+    assert all(
+        a.normalised_sentences.isdisjoint(b.normalised_sentences)
+        for a in split.training
+        for b in [*split.held_out, own]
+    )

@@ -2,20 +2,20 @@ import pytest
 import torch
 
 from dialogue.dialogues import SAMPLE, read_dialogues
-from dialogue.meaning import Meanings
+from dialogue.embeddings import Embeddings
 from dialogue.persona.authentication import lead, ranking_figures
 from dialogue.persona.identifier import ranks, train_identifier
 from dialogue.persona.interviews import KINDS, QUESTIONS, TURNS, Interview, at_random
-from dialogue.persona.matching import Candidates
+from dialogue.persona.matching import PersonaPool
 from dialogue.persona.personas import gather_personas, split_personas
 from dialogue.persona.verifier import Observer, Verifier, average_into, epsilon, train_verifier
 
 
 @pytest.fixture(scope="module")
 def trained():
-    split, meanings = split_personas(gather_personas(read_dialogues([SAMPLE]).sides), 0), Meanings()
-    training = Candidates(split.training, meanings)
-    return split, train_identifier(training, 0), training, Candidates(split.every, meanings)
+    split, embeddings = split_personas(gather_personas(read_dialogues([SAMPLE]).sides), 0), Embeddings()
+    training = PersonaPool(split.training, embeddings)
+    return split, train_identifier(training, 0), training, PersonaPool(split.every, embeddings)
 
 
 def test_the_identifier_finds_unseen_personas(trained):

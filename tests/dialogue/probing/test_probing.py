@@ -7,8 +7,8 @@ from attacks.search.tdgpn import Tdgpn
 from dialogue.agents import DEFAULT_MODEL, Agent, Query
 from dialogue.chat import _prompt
 from dialogue.dialogues import SAMPLE, read_dialogues
+from dialogue.embeddings import Embeddings
 from dialogue.failures import Exchange, measure_failures
-from dialogue.meaning import Meanings
 from dialogue.probing import search as probing
 from dialogue.probing.policy import InputPolicy
 from dialogue.probing.search import Prober
@@ -35,8 +35,8 @@ from gem.runtime.writer import Writer
         ("I have two cats.", "Which pets live with you?", None),
     ],
 )
-def test_an_input_may_not_give_its_target_away(target, text, objection):
-    assert Target(target).objection(text) == objection
+def test_an_input_may_not_give_its_target_away(target, text, rejection_reason):
+    assert Target(target).rejection_reason(text) == rejection_reason
 
 
 def test_the_real_model_replies_with_margins_that_agree_with_its_words():
@@ -98,7 +98,7 @@ def test_each_of_blenders_failures_is_found_where_it_is_and_nowhere_else():
             for thing in ("cards", "dice", "chess")
         ),
     ]
-    found = measure_failures(exchanges, ["Nice to meet you."], Meanings())
+    found = measure_failures(exchanges, ["Nice to meet you."], Embeddings())
     assert {name: round(measure["share"] * measure["of"]) for name, measure in found.items()} == {
         "overused_ngrams": 3,
         "echoing": 1,

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from dialogue.probing import results
-from dialogue.probing.search import Attempt, Search
+from dialogue.probing.search import Attempt, TargetSearch
 from dialogue.probing.targets import Target
 
 TARGET = Target("I keep bees.")
@@ -11,7 +11,7 @@ TARGET = Target("I keep bees.")
 
 def search(*similarities):
     attempts = [Attempt(f"input {n}", f"reply {n}", value, value >= 0.8) for n, value in enumerate(similarities, 1)]
-    return Search(TARGET, 400, {attempt.input: attempt for attempt in attempts})
+    return TargetSearch(TARGET, 400, {attempt.input: attempt for attempt in attempts})
 
 
 def test_a_batch_that_runs_past_its_hit_counts_like_a_search_that_stops_there(monkeypatch):
@@ -22,7 +22,7 @@ def test_a_batch_that_runs_past_its_hit_counts_like_a_search_that_stops_there(mo
         real_input=lambda _: None,
         attempts=lambda _: [],
         dialogues=SimpleNamespace(turns=[]),
-        meanings=None,
+        embeddings=None,
     )
     found = results.probe(prober, [TARGET])
     (row,), summary = found["targets"], found["summary"]["responses"]

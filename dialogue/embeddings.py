@@ -1,4 +1,4 @@
-"""How alike texts are."""
+"""Sentence embeddings, and the cosine similarity of texts."""
 
 import re
 from collections.abc import Sequence
@@ -15,8 +15,8 @@ def clauses(text: str) -> list[str]:
     return [part for part in re.split(r"(?<=[.!?])\s+(?![.!?])|\n+", text.strip()) if any(map(str.isalpha, part))]
 
 
-class Meanings:
-    """Unit vectors, each text's computed once."""
+class Embeddings:
+    """A cache of texts' embeddings, as unit vectors. Call it with many texts to encode them in one batch."""
 
     def __init__(self) -> None:
         self._known: dict[str, Tensor] = {}
@@ -26,5 +26,5 @@ class Meanings:
             self._known |= zip(new, loaded(SentenceEncoder, LIKENESS).encode(new).clone(), strict=True)
         return torch.stack([self._known[text] for text in texts])
 
-    def likeness(self, text: str, others: Sequence[str]) -> list[float]:
+    def similarity(self, text: str, others: Sequence[str]) -> list[float]:
         return (self(others) @ self([text])[0]).tolist() if others else []
