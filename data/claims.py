@@ -29,6 +29,7 @@ class Edit:
     old: str  # empty where words were only added
     new: str
     kind: str
+    original: str  # the true claim
 
 
 @dataclass(frozen=True)

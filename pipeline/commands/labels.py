@@ -42,7 +42,7 @@ class RunCommand(Command):
 
     def collected(self, runs: list[Run], files: list[Path], retriever: Retriever) -> Collection:
         collection = collect(runs, files, retriever)
-        write_report(runs[-1], runs[-1].folder.resolve().name)
+        write_report(runs[-1], runs[-1].folder.resolve().name, retriever.corpus, runs[:-1])
         return collection
 
 

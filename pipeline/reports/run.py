@@ -1,56 +1,61 @@
 """A run's `report.html`."""
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import mean
-from typing import Any
 
+from annotation.agreement import ALL_LABELS
+from annotation.results import read_results
 from annotation.tools.pages import render
-from data.articles import page_title
-from data.claims import Claim, read_claims
-from data.files.io import read_json, write_text
+from data.articles import Article
+from data.claims import Claim
+from data.files.io import write_text
+from data.index.corpus import Corpus
 from data.runs import Run
-from data.text.words import folded, words
+from data.text.words import words
+from pipeline.reports.entries import DISPUTED, UNLABELLED, contrast_sets, list_entries
+from pipeline.reports.funnel import funnel
+from pipeline.reports.glossary import GLOSSARY, amount, plain
+from pipeline.reports.marking import mark_targets
 
 
-def _marked(claim: Claim) -> list[tuple[str, bool]]:
-    """A claim's text in parts, and whether each is a target word."""
-    targets = set(re.findall(r"\w+", " ".join(claim.target_words).casefold()))
-    return [(part, part.casefold() in targets) for part in re.split(r"(\w+)", claim.text) if part]
-
-
-def _funnel(counts: dict[str, Any]) -> list[tuple[str, int, int]]:
-    """Each reason, how many it rejected, and how many candidates that leaves."""
-    left, rows = counts["candidates"], []
-    for reason, count in sorted(counts["rejected"].items(), key=lambda item: item[0] in ("not_best", "surplus")):
-        left -= count
-        rows.append((reason, count, left))
-    return rows
-
-
-def _figure_three(claims: Sequence[Claim]) -> list[tuple[int, int, float]]:
-    """For each number of target words, how many claims had it and their mean length in words."""
+def length_by_targets(claims: Sequence[Claim]) -> list[tuple[int, int, float]]:
+    """The paper's Figure 3: each number of target words, how many claims had it, and their mean length in words."""
     lengths = defaultdict(list)
     for claim in claims:
-        lengths[len(folded(" ; ".join(claim.target_words)))].append(len(words(claim.text)))
+        lengths[sum(len(words(target)) for target in claim.target_words)].append(len(words(claim.text)))
     return [(targets, len(found), mean(found)) for targets, found in sorted(lengths.items()) if targets]
 
 
-def write_report(run: Run, name: str) -> None:
-    labels, agreement = run.folder / "labels.jsonl", run.folder / "agreement.json"
-    settled = {claim.id: claim for claim in read_claims(labels)} if labels.is_file() else {}
-    claims = [settled.get(claim.id, claim) for claim in run.claims]
-    figures = read_json(agreement) if agreement.is_file() else None
+def write_report(run: Run, name: str, corpus: Corpus, joined: Sequence[Run] = ()) -> None:
+    """`joined` are the other runs whose labels were collected into this one's folder."""
+
+    def article(page: str | None) -> Article:
+        """An empty one stands in for a page that the corpus lacks, so that its title is still shown."""
+        return (corpus.get(page) if page else None) or Article(page or "", ())
+
+    results = read_results(run)
+    entries = list_entries(run, joined, results)
+    statuses = Counter(entry.status for entry in entries)
+    rejected, spare = funnel(run)
     page = render(
         "pipeline.reports",
         "report.html",
         name=name,
-        title=page_title,
         record=run.record,
-        funnel=_funnel(run.record.counts),
-        figure=_figure_three(claims),
-        claims=[(claim, _marked(claim)) for claim in claims],
-        collected=figures if figures and figures["votes"] else None,
+        rejected=rejected,
+        spare=spare,
+        figure=length_by_targets(run.claims),
+        entries=entries,
+        sets=contrast_sets(entries),
+        attacks=Counter(entry.claim.attack for entry in entries),
+        statuses={status: statuses[status] for status in (*ALL_LABELS, DISPUTED, UNLABELLED) if statuses[status]},
+        by_source=Counter((entry.status, entry.source) for entry in entries),
+        results=results,
+        glossary=GLOSSARY,
+        plain=plain,
+        amount=amount,
+        article=article,
+        mark_targets=mark_targets,
     )
     write_text(run.folder / "report.html", page)

@@ -14,8 +14,10 @@ from data.runs import Run
 from data.shell import command
 from data.text.words import counted
 from pipeline.base import default_cache
+from pipeline.reports.funnel import split_reasons
+from pipeline.reports.glossary import amount, plain
 
-SHOWN_CLAIMS = 3
+SHOWN_CLAIMS = SHOWN_REASONS = 3
 
 
 def _folders(runs: Sequence[Run]) -> str:
@@ -38,15 +40,18 @@ def _smaller_runs(run: Run) -> list[Run]:
 
 def summarise_run(run: Run) -> str:
     record, counts, smaller = run.record, run.record.counts, _smaller_runs(run)
+    rejected, spare = split_reasons(run)
     lines = [
-        f"Kept {counts['claims']:,} claims ({counted(counts['by_attack'])}) about {counts['wiki_a_articles']:,} "
-        f"articles, from {counts['candidates']:,} candidates for {counts['pairs']:,} pairs.",
-        f"Pairs lost: {counted(counts['pairs_lost'])}.",
-        f"Rejected: {counted(counts['rejected'])}.",
-        *([f"Search: {counted(counts['search'])}."] if counts["search"] else []),
+        f"Kept {amount(counts['claims'], 'claim')} ({counted(counts['by_attack'])}) about "
+        f"{amount(counts['wiki_a_articles'], 'article')}.",
+        f"Of {amount(counts['candidates'], 'candidate')}, {spare.total():,} were not needed and filters rejected "
+        f"{rejected.total():,}{', most often for this:' if rejected else '.'}",
+        *(f"  {count:,}: {plain('rejected', name)} ({name})" for name, count in rejected.most_common(SHOWN_REASONS)),
+        *(f"{plain('search', name)}: {count:,}." for name, count in counts.get("search", {}).items()),
         *record.notes,
-        "Synthetic claims, mostly false:",
+        *["Some of the claims, which are synthetic and may be false:"] * bool(run.claims),
         *(f"  {claim.text}" for claim in run.claims[:SHOWN_CLAIMS]),
+        f"Report: {run.folder / 'report.html'}",
         f"Run folder: {run.folder}",
     ]
     folders = _folders([*smaller, run])

@@ -61,7 +61,7 @@ class WriteBatches(RunStage):
             run.describe(
                 RunRecord(self._settings(), corpus, self.model_key, _counts(selection), self._seconds(selection), notes)
             )
-            write_report(run, self.path.name)
+            write_report(run, self.path.name, retriever.corpus)
 
     def _settings(self) -> dict[str, Any]:
         names = (

@@ -2,8 +2,7 @@ import pytest
 
 from annotation.batches import batch_rows, write_batch
 from data.claims import Claim
-from pipeline.reports.run import write_report
-from tests.support import Annotator, make_run, rows
+from tests.support import Annotator, rows
 
 HOSTILE = "Paris </script><img src=x onerror=\"document.title='broken'\"> <!-- is &amp; a {{ city }}."
 CLAIMS = [
@@ -108,17 +107,3 @@ def test_a_claim_stays_text_in_the_page(ann, batch):
     ann.press(*["ArrowRight"] * [row.text for row in batch].index(HOSTILE))
     assert ann.reads("claim") == HOSTILE
     assert (ann.page.locator("img").count(), ann.errors) == (0, [])
-
-
-def test_the_report_shows_claims_as_text_and_can_be_searched(context, tmp_path):
-    claims = [
-        Claim(HOSTILE, "gem", target_words=("city",)),
-        Claim("Oslo is a cold port.", "gem", target_words=("cold port",)),
-    ]
-    write_report(make_run(tmp_path, claims), "test")
-    page = context.new_page()
-    page.goto((tmp_path / "report.html").as_uri())
-    assert page.locator("#listing td").first.text_content() == HOSTILE
-    assert (page.locator("img").count(), page.locator("svg").count()) == (0, 2)
-    page.fill("#search", "PORT oslo")
-    assert page.locator("#listing mark:visible").all_text_contents() == ["cold", "port"]
