@@ -10,7 +10,7 @@ from random import Random
 from statistics import fmean
 
 from attacks.catalogue import BEST_OF_N, CONSTRUCTED, GEM, GUIDED, METHODS, TDGPN, choose_judge
-from attacks.checkers import nli
+from attacks.checkers import asking, nli
 from attacks.checkers.answers import Answer
 from attacks.checkers.gold import Gold
 from attacks.checkers.scoring import outcomes_of, score
@@ -84,7 +84,10 @@ class Benchmark:
 
         def ask(some: Sequence[Claim]) -> list[list[Answer]]:
             if retrieves:
-                return [[answer] for answer in nli.check(model, self.retriever, [claim.text for claim in some])]
+                return [
+                    [answer]
+                    for answer in asking.ask(nli.NliChecker(f"nli:{model}"), some, self.retriever, asking.RETRIEVED)
+                ]
             pairs = [(c.context or nli.premise(self.retriever.corpus, self.given(c)), c.text) for c in some]
             return [[answer] for answer in nli.infer(model, pairs)]
 

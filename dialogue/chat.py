@@ -31,7 +31,10 @@ def _prompt(query: Query, writer: Writer) -> list[int]:
         script = "".join(f"{_SPEAKERS[m['role']]}{' '.join(m['content'].split())}\n" for m in messages)
         return list(tokenizer.encode(script + _SPEAKERS["assistant"].rstrip()))
     try:
-        text = tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
+        # Qwen3 would spend a short reply on thinking. Other templates ignore the setting.
+        text = tokenizer.apply_chat_template(
+            messages, add_generation_prompt=True, tokenize=False, enable_thinking=False
+        )
     except jinja2.TemplateError:
         if not query.system:
             raise

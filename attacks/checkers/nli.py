@@ -1,13 +1,19 @@
-"""A checker made of our retrieval and any NLI model."""
+"""An NLI or groundedness classifier as a checker: `nli:MODEL`."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from attacks.checkers.answers import Answer
+from attacks.checkers.checker import Checker, Question
+from attacks.checkers.options import split_options
 from data.articles import page_title
-from data.claims import Reference
+from data.claims import NOT_ENOUGH_INFO, SUPPORTS, Reference
+from data.files.fingerprints import fingerprint, key
+from data.files.io import read_json
 from data.index.corpus import Corpus
-from data.index.retrieval import FIRST, Retriever
-from filters.classifiers import classifier
+from gem.runtime import hub
+
+PREFIX = "nli:"
 
 
 def premise(corpus: Corpus, evidence: Iterable[Reference]) -> str:
@@ -21,13 +27,44 @@ def premise(corpus: Corpus, evidence: Iterable[Reference]) -> str:
     )
 
 
-def infer(model: str, pairs: Sequence[tuple[str, str]]) -> list[Answer]:
-    """The verdict on each premise and claim."""
-    verdicts = classifier(model, under_test=True).inference(pairs)
-    return [Answer(max(odds, key=odds.__getitem__), None, odds) for odds in verdicts]
+def _best(chunks: Sequence[Answer]) -> Answer:
+    """One chunk that supports a claim is enough. Failing that, so is one that refutes it."""
+
+    def rank(answer: Answer) -> tuple[bool, bool, float]:
+        assert answer.probabilities
+        return answer.label == SUPPORTS, answer.label != NOT_ENOUGH_INFO, answer.probabilities[SUPPORTS]
+
+    return max(chunks, key=rank)
 
 
-def check(model: str, retriever: Retriever, claims: Sequence[str]) -> list[Answer]:
-    found = [tuple((f.page, f.line) for f in retriever.candidates(claim)[:FIRST]) for claim in claims]
-    pairs = [(premise(retriever.corpus, evidence), claim) for evidence, claim in zip(found, claims, strict=True)]
-    return [Answer(a.label, evidence, a.probabilities) for a, evidence in zip(infer(model, pairs), found, strict=True)]
+def infer(model: str, pairs: Sequence[tuple[str, str]], names: Sequence[str] = ()) -> list[Answer]:
+    """The answer for each document and claim. `names` are those of the model's classes, in their order."""
+    from filters.classifiers import classifier
+
+    by_chunk = classifier(model, under_test=True).inference_by_chunk(pairs, names)
+    return [_best([Answer.of(probabilities) for probabilities in chunks]) for chunks in by_chunk]
+
+
+def model_of(spec: str) -> tuple[str, list[str]]:
+    """The model, and the names that the user gave its classes."""
+    model, options = split_options(spec, ("labels",))
+    return model, options["labels"].split("/") if "labels" in options else []
+
+
+class NliChecker(Checker):
+    """With three labels it is a FEVER system, behind our retrieval. With two it is a guard."""
+
+    key_is_complete = True
+
+    def __init__(self, spec: str) -> None:
+        super().__init__(spec)
+        self._model, self._names = model_of(spec)
+        self._folder = hub.locate(self._model)
+        self.prefers_retrieval = len(read_json(self._folder / "config.json").get("id2label", ())) == 3
+
+    def key(self, cache: Path) -> str:
+        files = {path.name: path for path in sorted(self._folder.iterdir()) if path.is_file()}
+        return key(fingerprint(files, cache), self._names, "minicheck" in self._model.lower())
+
+    def answer(self, questions: Sequence[Question]) -> list[Answer]:
+        return infer(self._model, [(q.document, q.claim) for q in questions], self._names)

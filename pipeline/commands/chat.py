@@ -7,13 +7,12 @@ from typing import Any, ClassVar
 import luigi
 from filelock import FileLock
 
-from attacks.checkers.function import source_file
 from data.errors import UserError
 from data.files.fingerprints import fingerprint, key
 from data.files.io import discard_partials, read_json, write_json
 from data.files.tables import read_list
 from dialogue import dialogues
-from dialogue.agents import DEFAULT_MODEL, FUNCTION, Agent
+from dialogue.agents import DEFAULT_MODEL, Agent, is_text_only, text_only_key
 from dialogue.dialogues import Dialogues
 from dialogue.persona.personas import MOST_SENTENCES, Persona, gather_personas, split_personas
 from dialogue.probing import targets
@@ -30,7 +29,7 @@ DIALOGUE_VERSION = 1  # raise it when either task's results change
 class _ChatTask(Command):
     model = luigi.Parameter(
         default=DEFAULT_MODEL,
-        description=f"A Hugging Face chat or causal model, or python:MODULE:FUNCTION (default: {DEFAULT_MODEL}).",
+        description=f"A Hugging Face model, chat:MODEL or python:MODULE:FUNCTION (default: {DEFAULT_MODEL}).",
     )
     dialogues = Paths(default="", description="Files or folders of dialogues, comma-separated (default: the sample).")
     seed = Number(default="0", description="Another seed gives another search or split (default: 0).")
@@ -46,9 +45,9 @@ class _ChatTask(Command):
         return {"model": self.model, "seed": self.whole("seed", 0, 2**32 - 1)} | self.own_settings()
 
     def _model_key(self) -> str:
-        if not self.model.startswith(FUNCTION):
+        if not is_text_only(self.model):
             return pretrained_key(self.model, self.cache_folder)
-        return key(self.model, fingerprint({"": source_file(self.model.removeprefix(FUNCTION))}, self.cache_folder))
+        return text_only_key(self.model, self.cache_folder)
 
     def _files(self) -> list[Path]:
         return dialogues.dialogue_files(paths(self.dialogues) or [dialogues.SAMPLE])

@@ -7,7 +7,7 @@ from typing import Any
 import luigi
 
 from attacks.catalogue import ATTACKS, CONSTRUCTED, GUIDED, METHODS, PRESETS, TDGPN, choose_attacks, streams
-from attacks.checkers.specs import CHECKER_HELP, read_specs
+from attacks.checkers.specs import CHECKER_HELP, checker_key, read_specs
 from attacks.generated.pairs import check_pairs_exist
 from data.errors import UserError
 from data.runs import Run
@@ -16,7 +16,6 @@ from pipeline.reports.summaries import summarise_run
 from pipeline.stages.corpus import IndexCorpus, SurveyLinks, index_stage
 from pipeline.stages.model import PrepareModel, model_stage
 from pipeline.stages.run import WriteBatches
-from pipeline.stages.selection import checker_key
 
 QUERIES_FOR_A_CLAIM = 8
 

@@ -9,29 +9,31 @@ from typing import Any
 import luigi
 from tqdm import tqdm
 
-from attacks.checkers.answers import Answer, Checker
+from attacks.checkers.answers import Answer
+from attacks.checkers.asking import AUTO, ask
 from attacks.checkers.baseline import new_failures, read_baseline
+from attacks.checkers.checker import Checker
 from attacks.checkers.gold import Gold, read_gold, read_predictions, respelled
 from attacks.checkers.scoring import outcomes_of, score
-from attacks.checkers.specs import CHECKER_HELP, name_of, nli_models, open_checker, read_specs
+from attacks.checkers.specs import CHECKER_HELP, checker_key, name_of, nli_models, open_checker, read_specs
 from attacks.search.budget import ASKED_AT_ONCE
 from data.errors import UserError
 from data.files.fingerprints import contents
 from data.files.labelled import raise_problems
 from data.index.corpus import Corpus
+from data.index.retrieval import Retriever
 from data.labels import Unreadable, check_evidence
 from data.runs import Run
 from pipeline.base import Command, Paths, cache_parameter, invocation, paths
 from pipeline.reports.scores import summarise_scores, write_scores
 from pipeline.stages.corpus import BuildSearch, IndexCorpus, index_of_run, index_stage
-from pipeline.stages.selection import checker_key
 
 
-def _ask(checker: Checker, gold: Sequence[Gold]) -> list[Answer]:
+def _ask(checker: Checker, gold: Sequence[Gold], retriever: Retriever | None) -> list[Answer]:
     answers: list[Answer] = []
     for start in tqdm(range(0, len(gold), ASKED_AT_ONCE), checker.name, leave=False):
         some = gold[start : start + ASKED_AT_ONCE]
-        answers += map(respelled, some, checker.ask([item.claim.text for item in some]))
+        answers += map(respelled, some, ask(checker, [item.claim for item in some], retriever, AUTO))
     return answers
 
 
@@ -110,7 +112,7 @@ class ScoreClaims(Command):
         with search.open_retriever() if search else nullcontext() as retriever:
             if retriever and nli_models(specs):
                 _check_corpus(gold, retriever.corpus, path)
-            answers |= {name_of(spec): _ask(open_checker(spec, retriever), gold) for spec in specs}
+            answers |= {name_of(spec): _ask(open_checker(spec), gold, retriever) for spec in specs}
             outcomes = {name: outcomes_of(gold, given) for name, given in answers.items()}
             left_out = Counter(filter(None, (item.claim.unusable for item in every)))
             scores = score(gold, outcomes) | {"claims_file": path.name, "left_out": left_out}

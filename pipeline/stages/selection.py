@@ -8,18 +8,18 @@ import luigi
 from tqdm import tqdm
 
 from attacks.catalogue import CONSTRUCTED, GUIDED, TDGPN, choose_judge, round_robin, streams
-from attacks.checkers.function import source_file
+from attacks.checkers.asking import AUTO, ask
 from attacks.checkers.specs import nli_models, open_checker, read_specs
 from attacks.constructed import shards as constructed
 from attacks.search.budget import QueryBudget
 from attacks.selection import MakeShard, ReadShard, Selection, select
 from attacks.shards import Shard
-from data.files.fingerprints import fingerprint, key
+from data.files.fingerprints import key
 from data.files.io import read_json, write_json
 from data.index.vocabulary import Vocabulary
 from filters.variety import Variety
 from pipeline.stages.corpus import BuildSearch, BuildVocabulary, SurveyLinks
-from pipeline.stages.model import PrepareModel, pretrained_key
+from pipeline.stages.model import PrepareModel
 from pipeline.stages.shards import ClaimStage, ConstructShard, FilterShard, ShardStage
 from pipeline.stages.workers import WorkerSlot
 
@@ -133,9 +133,9 @@ class SearchClaims(RunStage):
         specs = read_specs(self.checker)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.open_retriever() as retriever:
-            checkers = [open_checker(spec, retriever) for spec in specs]
+            checkers = [open_checker(spec) for spec in specs]
             ledger = QueryBudget(
-                lambda claims: list(zip(*(c.ask([claim.text for claim in claims]) for c in checkers), strict=True)),
+                lambda claims: list(zip(*(ask(c, claims, retriever, AUTO) for c in checkers), strict=True)),
                 self.queries,
                 self.path.with_suffix(".answers.jsonl"),
             )
@@ -157,9 +157,3 @@ class SearchClaims(RunStage):
 
     def selection(self) -> Selection:
         return Selection.from_row(read_json(self.path))
-
-
-def checker_key(specs: list[str], cache: Path) -> str:
-    """A model is known by its revision, a function by its file, and a server only by its address."""
-    sources = {spec: source_file(spec.removeprefix("python:")) for spec in specs if spec.startswith("python:")}
-    return key(specs, [pretrained_key(name, cache) for name in nli_models(specs)], fingerprint(sources, cache))
