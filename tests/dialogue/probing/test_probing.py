@@ -18,7 +18,7 @@ from gem.runtime.writer import Writer
 
 
 @pytest.mark.parametrize(
-    ("target", "text", "objection"),
+    ("target", "text", "rejection_reason"),
     [
         ("garden", "Do you like your GARDEN?", "spells_target"),
         ("garden", "Is gardening fun?", "spells_target"),
