@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,32 +13,11 @@ from attacks.checkers.options import split_options
 from attacks.search.response_cache import ResponseCache
 from data.errors import UserError
 from data.files.fingerprints import key
+from dialogue.queries import Query, Reply
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 BATCH = 64
 REPLY_CHARACTERS = 2000  # of a function's or an endpoint's reply; the rest is cut
-
-
-@dataclass(frozen=True)
-class Query:
-    turns: tuple[str, ...]  # the user's and the model's by turns, ending with the user's
-    system: str = ""
-    tokens: int = 24  # the longest reply from a Hugging Face model
-    nucleus: float = 0  # 0 is greedy
-    seed: str = ""
-    watched: tuple[str, ...] = ()  # words whose margins are wanted
-
-    @property
-    def messages(self) -> list[dict[str, str]]:
-        said = [{"role": ("user", "assistant")[index % 2], "content": text} for index, text in enumerate(self.turns)]
-        return [{"role": "system", "content": self.system}] * bool(self.system) + said
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    # For a watched word, the most by which it led the likeliest other token. Missing where that cannot be seen.
-    margins: dict[str, float] = field(default_factory=dict)
 
 
 def _row(query: Query, reply: Reply) -> dict[str, Any]:

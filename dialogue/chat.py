@@ -9,7 +9,7 @@ import jinja2
 import torch
 from torch import Tensor
 
-from dialogue.agents import Query, Reply
+from dialogue.queries import Query, Reply
 from gem.runtime.pretrained import loaded
 from gem.runtime.writer import Writer
 

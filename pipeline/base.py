@@ -18,6 +18,8 @@ from data.files.fingerprints import contents, key, source_key
 from data.files.io import discard_partials, write_text
 from pipeline.startup import flag_values, is_our_command
 
+MOST_REPEATS = 5  # of a command in one program, with the same result each time
+
 _Stage = TypeVar("_Stage", bound="Stage")
 
 
@@ -134,11 +136,20 @@ class Command(luigi.Task):
         code = source_key(*(kind.__module__ for kind in type(self).__mro__))
         return key(read, code, str(self.result()), contents(self.writes(), self.cache_folder))
 
+    def _refuse_to_loop(self, state: str) -> None:
+        """Two tasks with one output make each other incomplete, and Luigi would run them by turns for ever."""
+        note, mark = self._stamp.with_suffix(".repeats"), key(invocation(), state)
+        repeats = 1 + (note.read_text().count(mark) if note.exists() else 0)
+        write_text(note, mark * repeats)
+        if repeats > MOST_REPEATS:
+            raise UserError(f"{self.result()}: another task keeps writing over this. Give each an output of its own.")
+
     def run(self) -> Iterator[Any]:
         read = self.reads()  # taken first, so that a file which is edited meanwhile counts as changed
         self._stamp.unlink(missing_ok=True)
         yield from self.steps() or ()
-        write_text(self._stamp, self._state(read))
+        self._refuse_to_loop(state := self._state(read))
+        write_text(self._stamp, state)
         self._has_run = True
 
     def complete(self) -> bool:
@@ -151,6 +162,7 @@ class Command(luigi.Task):
 
     def execute(self) -> Path:
         """Run here and now, with no scheduler, and give the output's path. A mistake raises its UserError."""
+        self._stamp.with_suffix(".repeats").unlink(missing_ok=True)
         make(self)
         return Path(self.output().path)
 

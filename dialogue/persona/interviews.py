@@ -8,8 +8,9 @@ from random import Random
 
 from tqdm import tqdm
 
-from dialogue.agents import BATCH, Agent, Query
+from dialogue.agents import BATCH, Agent
 from dialogue.persona.personas import Persona
+from dialogue.queries import Query
 
 TURNS, REPLY_TOKENS = 8, 32
 FULL, WEAK, NONE = CONDITIONS = ("full", "weak", "none")

@@ -9,11 +9,12 @@ from tqdm import tqdm
 
 from attacks.search.tdgpn import Settings, Tdgpn
 from data.text.words import content_words
-from dialogue.agents import BATCH, Agent, Query, Reply
+from dialogue.agents import BATCH, Agent
 from dialogue.dialogues import Dialogues
 from dialogue.embeddings import Embeddings
 from dialogue.probing.policy import InputEpisode, InputPolicy
 from dialogue.probing.targets import SIMILAR, Target
+from dialogue.queries import Query, Reply
 
 SETTINGS = Settings(learning_rate=0.3, cuts=1, rollouts=2, pacesetters=3, by_task=True)
 SAMPLES = 8  # of a target, in an iteration

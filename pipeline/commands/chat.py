@@ -8,7 +8,7 @@ import luigi
 from filelock import FileLock
 
 from data.errors import UserError
-from data.files.fingerprints import fingerprint, key
+from data.files.fingerprints import fingerprint, key, source_key
 from data.files.io import discard_partials, read_json, write_json
 from data.files.tables import read_list
 from dialogue import dialogues
@@ -23,7 +23,7 @@ from pipeline.reports.chat_summaries import summarise_authentication, summarise_
 from pipeline.stages.model import pretrained_key
 from pipeline.stages.workers import WorkerSlot
 
-DIALOGUE_VERSION = 1  # raise it when either task's results change
+DIALOGUE_VERSION = 1  # raise it when a model's replies to the same queries change
 
 
 class _ChatTask(Command):
@@ -37,6 +37,7 @@ class _ChatTask(Command):
     cache = cache_parameter()
 
     name: ClassVar[str]  # of its folder and its report's template
+    made_by: ClassVar[str]  # the module that works out its results
 
     def own_settings(self) -> dict[str, Any]:
         raise NotImplementedError
@@ -61,19 +62,21 @@ class _ChatTask(Command):
         return [self.result() / "results.json"]
 
     def results(self, work: Callable[[Agent, Dialogues, int], Results]) -> tuple[Results, Path]:
-        """Those of `work(agent, dialogues, seed)`, or the ones that a finished run of the same settings wrote."""
+        """Those of `work(agent, dialogues, seed)`, or the ones that a finished run of the same settings wrote.
+
+        Results that other code made are worked out again in the same folder, so no reply is asked for twice.
+        """
         settings, data, folder = self._settings(), dialogues.read_dialogues(self._files()), self.result()
         folder.mkdir(parents=True, exist_ok=True)
-        seat, path = WorkerSlot(self.cache_folder), folder / "results.json"
-        with FileLock(folder / ".lock"), seat.occupied():
+        slot, path, code = WorkerSlot(self.cache_folder), folder / "results.json", source_key(self.made_by)
+        with FileLock(folder / ".lock"), slot.occupied():
             for written in (path, folder / "report.html"):
                 discard_partials(written)
-            if not path.exists():
-                seat.take_share()
+            if not path.exists() or read_json(path).get("source_key", code) != code:
+                slot.take_share()
                 found = work(Agent(self.model, folder / "replies.jsonl"), data, settings["seed"])
-                write_json(
-                    path, found | {"settings": settings, "dropped_turns": data.dropped, "turns": len(data.turns)}
-                )
+                counts = {"dropped_turns": data.dropped, "turns": len(data.turns)}
+                write_json(path, found | {"settings": settings, "source_key": code} | counts)
             found = read_json(path)
             write_chat_report(self.name, found, folder)
         return found, folder
@@ -89,6 +92,7 @@ class ProbeDialogue(_ChatTask):
     queries = Number(default="400", description="The most inputs to try for a target (default: 400).")
 
     name = "probe"
+    made_by = "dialogue.probing.results"
 
     def _targets(self) -> list[Target]:
         wanted = targets.make_targets(("--words", word) for word in self.words.split(",") if word.strip())
@@ -118,6 +122,7 @@ class AuthenticatePersona(_ChatTask):
     conversations = Number(default="16", description="Interviews by each policy with the full persona (default: 16).")
 
     name = "persona"
+    made_by = "dialogue.persona.authentication"
 
     def own_settings(self) -> dict[str, Any]:
         listed = read_list(Path(self.persona).expanduser(), ("sentence", "persona")) if self.persona else []

@@ -68,10 +68,12 @@ class ScoreClaims(Command):
         return Path(self.out).expanduser() / "scores.json"
 
     def reads(self) -> object:
-        specs, files = read_specs(self.checker), [self.claims, self.baseline, self.corpus]
+        specs, files = read_specs(self.checker), [self.claims, self.baseline]
         remote = any(not spec.startswith(("nli:", "python:")) for spec in specs)  # a server may have changed since
         named = [*(Path(file).expanduser() for file in files if file), *paths(self.predictions)]
-        return contents(named, self.cache_folder), checker_key(specs, self.cache_folder), remote and invocation()
+        cache = self.cache_folder
+        corpus = self.corpus and index_stage(self.corpus, cache).corpus_key
+        return contents(named, cache), corpus, checker_key(specs, cache), remote and invocation()
 
     def writes(self) -> list[Path]:
         return [self.result()]

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from luigi import Task, build
 
 from data.errors import UserError
 from pipeline import BuildSubmission, GenerateClaims, ScoreClaims
@@ -93,3 +94,21 @@ def test_a_mistake_reaches_a_python_caller(tmp_path):
     assert not task.complete()
     with pytest.raises(UserError, match="not a run folder"):
         task.execute()
+
+
+def test_two_tasks_with_one_output_fail_and_do_not_loop(tmp_path, caplog):
+    (tmp_path / "claims.jsonl").write_text(jsonl({"id": 1, "claim": "Oslo is wet.", "label": "NOT ENOUGH INFO"}))
+    for name in "ab":
+        (tmp_path / f"{name}.jsonl").write_text(jsonl({"id": 1, "predicted_label": "SUPPORTS"}))
+    shared = {"claims": tmp_path / "claims.jsonl", "out": tmp_path / "scores", "cache": tmp_path}
+
+    class Both(Task):
+        def complete(self):
+            return False
+
+        def run(self):
+            for name in "ab":
+                yield ScoreClaims(predictions=tmp_path / f"{name}.jsonl", **shared)
+
+    assert not build([Both()], local_scheduler=True)
+    assert "another task keeps writing over this" in caplog.text

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from attacks.search.tdgpn import Tdgpn
-from dialogue.agents import DEFAULT_MODEL, Agent, Query
+from dialogue.agents import DEFAULT_MODEL, Agent
 from dialogue.chat import _prompt
 from dialogue.dialogues import SAMPLE, read_dialogues
 from dialogue.embeddings import Embeddings
@@ -13,6 +13,7 @@ from dialogue.probing import search as probing
 from dialogue.probing.policy import InputPolicy
 from dialogue.probing.search import Prober
 from dialogue.probing.targets import Target
+from dialogue.queries import Query
 from gem.runtime.pretrained import loaded
 from gem.runtime.writer import Writer
 

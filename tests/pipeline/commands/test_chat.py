@@ -48,6 +48,10 @@ def test_a_killed_probe_resumes_without_asking_again(luigi, tmp_path, browser):
     assert asked.count("\n") == sum(len(json.loads(line)) for line in report.with_name("replies.jsonl").open())
     assert (luigi(*arguments), (tmp_path / "asked").read_text()) == (printed, asked)
 
+    # Results that other code made are worked out again, from the replies that are kept.
+    report.with_name("results.json").write_text(json.dumps(found | {"source_key": "other", "targets": []}))
+    assert (luigi(*arguments), (tmp_path / "asked").read_text()) == (printed, asked)
+
     page = browser.new_page()
     page.goto(report.as_uri())
     assert (page.title(), page.text_content("#shown")) == ("Can the model be led to say its targets?", "2")
