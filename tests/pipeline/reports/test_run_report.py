@@ -132,6 +132,16 @@ def test_a_run_that_kept_nothing_still_says_why(tmp_path, report):
     assert text(page.select_one("#rejected h2")) == "Rejected by a filter: 1 of this run's 1 candidate"
 
 
+def test_an_aimed_runs_figures_and_lost_links_are_in_plain_words(run, report):
+    counts = run.record.counts | {"search": {"queries": 1200}, "pairs_lost": {"list_page": 3, "unheard_of": 1}}
+    run.describe(replace(run.record, counts=counts))
+    page = report(Run(run.folder))
+    assert text(page.select_one("#aimed")) == "Claims put to the checkers 1,200"
+    assert text(page.select_one("#pairs table")) == (
+        "Links to a list or a disambiguation page list_page 3 of 4 unheard of unheard_of 1 of 4"
+    )
+
+
 def test_every_attack_has_plain_words():
     assert set(ATTACKS) <= GLOSSARY["attack"].keys()
 
@@ -166,7 +176,13 @@ def test_annotators_labels_replace_proposals_and_each_claim_counts_once(labelled
         "Disputed": ["", "", "", "1"],
         "No label yet": ["", "", "", "1"],
     }
-    assert "Of the 5 claims for annotators, 2 settled" in text(page.select_one("#progress"))
+    assert (
+        page.select_one("#progress").text.split()
+        == (
+            "Annotators were given 5 claims: all but the templates'. Settled: 2 (1 by agreeing votes, 1 by a single vote). "
+            "Disputed: 1. With no vote: 2. Settled but lacking evidence: 1."
+        ).split()
+    )
     assert "50.0% of the 2 claims" in text(page.select_one("#agreement"))
     assert "NOT ENOUGH INFO by agreeing votes A model proposed REFUTES" in text(row_of(page, LONE_EDIT))
     assert "Lacks evidence" in text(row_of(page, QUOTED))
@@ -231,7 +247,7 @@ def test_filters_combine_and_each_count_leads_to_its_claims(page):
     for count in counts:
         count.click()
         assert len(shown(page)) == int(count.text_content())
-    page.click("text=Read the 1 dispute")
+    page.click("text=Disputes (1)")
     assert shown(page) == [EDIT.text]
 
 
