@@ -5,10 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from annotation.votes import Vote
-from data.claims import LABELS
-from data.labels import LANGUAGE_ERROR
-
-ALL_LABELS = (*LABELS, LANGUAGE_ERROR)
+from data.labels import ALL_LABELS
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,7 @@ def _beyond_chance(observed: float, chance: float) -> float | None:
 
 
 def measure(votes_by_claim: Iterable[Sequence[Vote]]) -> Agreement:
-    own = ([vote for vote in votes if not vote.is_joint][:2] for votes in votes_by_claim)
+    own = ([vote for vote in votes if not vote.joint][:2] for votes in votes_by_claim)
     pairs = [sorted(votes, key=lambda vote: vote.annotator) for votes in own if len(votes) == 2]
     table = Counter((one.label, other.label) for one, other in pairs)
     confusion = {row: {column: table[row, column] for column in ALL_LABELS} for row in ALL_LABELS}

@@ -1,116 +1,112 @@
-"""A run's `received/` folder: an unchanged copy of every file of labels, in the order in which they came."""
+"""A run's `received/` folder: an unchanged copy of every file of labels, each with a receipt.
+
+Each copy lies in a folder of its own, `NUMBER-HASH`. Deleting that folder takes the file back.
+"""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-from annotation.votes import COMPANIONS, Vote, read_votes
+from annotation.votes import Vote, read_votes
 from data.errors import UserError
 from data.files.io import is_hidden, publishing, read_json, write_json
-from data.files.tables import read_bytes
 from data.runs import Run
 
 RECEIVED = "received"
-_JOINED = "runs.json"
+_RECEIPT, _ALIASES = ".receipt.json", "same-person.json"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Receipt:
-    """What came of handing files in."""
+    """What was known of a file when it was handed in."""
 
-    shown: dict[Path, str] = field(default_factory=dict)  # each stored copy, and the path that it was handed in by
-    notices: list[str] = field(default_factory=list)
-    refused: list[str] = field(default_factory=list)
-
-
-def joined_runs(folders: Sequence[Path]) -> list[Run]:
-    """The runs named, after those that were collected together with them before."""
-    earlier = [
-        folder / name
-        for folder in folders
-        if (folder / RECEIVED / _JOINED).is_file()
-        for name in read_json(folder / RECEIVED / _JOINED)
-    ]
-    if missing := [
-        folder for folder in earlier if not folder.is_dir() and folder.name not in {f.name for f in folders}
-    ]:
-        raise UserError(
-            f"{missing[0].resolve()}: this run holds earlier labels but has gone. Add its new place to --run-dir."
-        )
-    every = [*(folder for folder in earlier if folder.is_dir()), *folders]
-    runs = [Run(folder) for folder in reversed({f.resolve(): f for f in reversed(every)}.values())]
-    for run in runs:
-        if run.record.corpus.fingerprint != runs[-1].record.corpus.fingerprint:
-            raise UserError(
-                f"{run.folder} and {runs[-1].folder} are from different corpora, so their evidence cannot mix."
-            )
-    return runs
+    origin: str  # the path that it came from
+    saved_ns: int  # its date there, which may raise a doubt but never decides between two answers
+    received: str  # ISO 8601; the files of one command share it
+    unsigned_as: str = ""  # the stand-in name for its rows that name nobody
+    latest: bool = False  # it was given to --latest
+    edits: list[dict[str, Any]] | None = None  # for an edited labels.jsonl, the rows that were changed
 
 
-def remember_joined(runs: Sequence[Run]) -> None:
-    *others, last = (run.folder.resolve() for run in runs)
-    if others:
-        names = [f"../{folder.name}" if folder.parent == last.parent else str(folder) for folder in others]
-        write_json(last / RECEIVED / _JOINED, names)
+@dataclass(eq=False)
+class HandIn:
+    """One file, handed in once."""
+
+    path: Path  # of its copy
+    receipt: Receipt | None  # None for what release 0.2.0 stored
+    votes: list[Vote] = field(default_factory=list)
+    given_as: Path | None = None  # its path in this command, if this command was given it
+    unstored: bytes | None = None  # its content, until the command is sure to go through
+
+    @property
+    def digest(self) -> str:
+        return self.path.parent.name.partition("-")[2]
+
+    @property
+    def number(self) -> int:
+        return int(self.path.parent.name.partition("-")[0])
+
+    @property
+    def shown(self) -> Path:
+        return self.given_as or self.path
+
+    @property
+    def received(self) -> datetime | None:
+        return datetime.fromisoformat(self.receipt.received) if self.receipt else None
+
+    def replaces(self, earlier: "HandIn") -> bool:
+        """Whether this is a newer version of the same file: it was saved over that one, and handed in again."""
+        new, old = self.receipt, earlier.receipt
+        return bool(new and old and self is not earlier and new.origin == old.origin and new.saved_ns >= old.saved_ns)
+
+    def store(self) -> None:
+        if self.unstored is not None and self.receipt:
+            with publishing(self.path.parent) as partial:
+                write_json(partial / _RECEIPT, asdict(self.receipt))
+                with publishing(partial / self.path.name) as copy:
+                    copy.write_bytes(self.unstored)
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]
 
 
 def stored_files(runs: Sequence[Run]) -> list[Path]:
-    """Oldest first. Each lies in a folder of its own, `NUMBER-HASH`, since its name may say whose it is."""
-    every = [path for run in runs for path in (run.folder / RECEIVED).glob("[0-9]*-*/*") if not is_hidden(path.name)]
-    every.sort(key=lambda path: path.parent.name)
-    return list(reversed({_digest(path): path for path in reversed(every)}.values()))
+    every = (path for run in runs for path in (run.folder / RECEIVED).glob("[0-9]*-*/*") if not is_hidden(path.name))
+    return sorted(every, key=lambda path: path.parent.name)
 
 
-def _digest(stored: Path) -> str:
-    return stored.parent.name.partition("-")[2]
+def _stored(path: Path) -> HandIn:
+    try:
+        stored = path.with_name(_RECEIPT)
+        hand_in = HandIn(path, Receipt(**read_json(stored)) if stored.is_file() else None)
+    except TypeError as error:
+        raise UserError(f"{stored}: not as fever-gem wrote it ({error}).") from None
+    if not hand_in.receipt or hand_in.receipt.edits is None:
+        hand_in.votes = read_votes(path.read_bytes(), path.name, str(path))
+    return hand_in
 
 
-def _handed_in(locations: Sequence[Path]) -> Iterator[Path]:
-    for location in locations:
-        if not location.exists():
-            raise UserError(f"{location}: no such file or folder.")
-        if location.is_file():
-            yield location
-            continue
-        inside = [path for path in location.rglob("*") if not is_hidden(path.relative_to(location).as_posix())]
-        if not (files := [path for path in inside if path.is_file() and path.suffix.lower() not in COMPANIONS]):
-            raise UserError(f"{location}: no files of labels in this folder.")
-        yield from files
+def stored_hand_ins(runs: Sequence[Run]) -> list[HandIn]:
+    """In the order in which they came, whichever run they went into. Release 0.2.0 counted equal files once."""
+    every = [_stored(path) for path in stored_files(runs)]
+    old: dict[str, HandIn] = {}
+    for hand_in in every:
+        if not hand_in.receipt:
+            old.setdefault(hand_in.digest, hand_in)
+    receipts = {hand_in: hand_in.receipt.received for hand_in in every if hand_in.receipt}
+    return [*old.values(), *sorted(receipts, key=lambda hand_in: receipts[hand_in])]
 
 
-def receive(runs: Sequence[Run], locations: Sequence[Path]) -> Receipt:
-    """Copy new files into the last run. Of files handed in together, the one saved last counts as the later."""
-    receipt, stored = Receipt(), stored_files(runs)
-    known = {_digest(path): path for path in stored}
-    number = max((int(path.parent.name.partition("-")[0]) for path in stored), default=0)
-    for path in sorted(_handed_in(locations), key=lambda path: (path.stat().st_mtime_ns, path.stem, path)):
-        try:
-            content = read_bytes(path)
-            votes = read_votes(content, path.name, str(path))
-        except UserError as error:
-            receipt.refused.append(str(error))
-            continue
-        digest = hashlib.sha256(content).hexdigest()[:12]
-        if not any(vote.label or vote.problem for vote in votes):
-            receipt.notices.append(f"{path}: nothing in it is labelled.")
-        elif not any(vote.label for vote in votes):
-            # It adds no vote, and a stored copy would keep the same file from being handed in under a better name.
-            receipt.refused += [f"{vote.place}: {vote.problem}" for vote in votes if vote.problem]
-        elif digest in known:
-            receipt.shown.setdefault(known[digest], str(path))
-            receipt.notices.append(f"{path}: the same as {known[digest].name}, handed in before, so it counts once.")
-        else:
-            number += 1
-            known[digest] = runs[-1].folder / RECEIVED / f"{number:06}-{digest}" / path.name
-            with publishing(known[digest]) as partial:
-                partial.write_bytes(content)
-            receipt.shown[known[digest]] = str(path)
-    return receipt
+def stored_aliases(runs: Sequence[Run]) -> dict[str, str]:
+    """For each other name or stand-in name, whose it is."""
+    paths = [run.folder / RECEIVED / _ALIASES for run in runs]
+    return {other: name for path in paths if path.is_file() for other, name in read_json(path).items()}
 
 
-def stored_votes(runs: Sequence[Run], receipt: Receipt) -> Iterator[tuple[Vote, bool]]:
-    """Every stored row, oldest first, and whether its file was handed in just now."""
-    for path in stored_files(runs):
-        for vote in read_votes(path.read_bytes(), path.name, receipt.shown.get(path, str(path))):
-            yield vote, path in receipt.shown
+def store_aliases(run: Run, aliases: Mapping[str, str]) -> None:
+    if aliases or (run.folder / RECEIVED / _ALIASES).exists():
+        write_json(run.folder / RECEIVED / _ALIASES, aliases)

@@ -9,6 +9,7 @@ from annotation.settling import Settled
 from data.claims import Claim, Evidence
 from data.errors import UserError
 from data.files.io import read_json, read_jsonl
+from data.labels import as_evidence
 from data.runs import Run
 
 LABELS_FILE, VOTES_FILE, DISPUTED_FILE, FIGURES_FILE = "labels.jsonl", "votes.jsonl", "disputed.jsonl", "agreement.json"
@@ -54,8 +55,8 @@ def read_results(run: Run) -> Results | None:
         }
         votes = defaultdict(list)
         for row in _rows(run.folder / VOTES_FILE):
-            evidence = tuple(tuple((page, line) for page, line in found) for found in row.pop("evidence"))
-            votes[row["claim_id"]].append(CountedVote(evidence=evidence, **row))
+            row["evidence"] = as_evidence(row["evidence"])
+            votes[row["claim_id"]].append(CountedVote(**row))
         second_look = {row["claim_id"] for row in _rows(run.folder / DISPUTED_FILE)}
     except (KeyError, TypeError, ValueError) as error:
         raise UserError(f"{run.folder}: its labels are not as CollectLabels wrote them ({error!r}).") from None

@@ -1,15 +1,16 @@
 """When votes settle a claim's label, and the file `labels.jsonl` that keeps the settled claims."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from annotation.votes import Vote
 from data.claims import REFUTES, SUPPORTS, Claim
 from data.index.corpus import Corpus
+from data.labels import as_evidence
 
-JOINT, AGREEMENT, MAJORITY, SINGLE = WAYS = ("joint_decision", "agreement", "majority", "single_vote")
+EDITED, JOINT, AGREEMENT, MAJORITY, SINGLE = WAYS = ("edited", "joint_decision", "agreement", "majority", "single_vote")
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Settled:
 
 
 def _verdict(votes: Sequence[Vote]) -> tuple[str | None, str] | None:
-    if joint := {vote.label for vote in votes if vote.is_joint}:
+    if joint := {vote.label for vote in votes if vote.joint}:
         return (joint.pop(), JOINT) if len(joint) == 1 else None
     (label, most), *others = Counter(vote.label for vote in votes).most_common()
     if not others:
@@ -47,7 +48,19 @@ def settle(claim: Claim, votes: Sequence[Vote]) -> Settled | None:
     """None while the claim is disputed. A label or evidence that a model proposed plays no part."""
     if (verdict := _verdict(votes)) is None:
         return None
-    label, way = verdict
+    return _settled(claim, votes, *verdict)
+
+
+def settle_by_edit(claim: Claim, votes: Sequence[Vote], edit: Mapping[str, Any]) -> Settled | None:
+    """By a row that the organiser changed in `labels.jsonl`. None where its label or the whole row was deleted."""
+    if not edit["label"]:
+        return None
+    settled = _settled(claim, votes, edit["label"], EDITED)
+    evidence = as_evidence(edit["evidence"]) or settled.claim.evidence
+    return replace(settled, claim=replace(settled.claim, evidence=evidence), notes=tuple(edit["notes"]))
+
+
+def _settled(claim: Claim, votes: Sequence[Vote], label: str | None, way: str) -> Settled:
     agreeing = [vote for vote in votes if vote.label == label]
     evidence = tuple(dict.fromkeys(tuple(sorted(found)) for vote in agreeing for found in vote.evidence))
     return Settled(

@@ -1,15 +1,18 @@
 """Labels and evidence, in all the ways that people and programs write them."""
 
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from data.articles import escape, page_title
-from data.claims import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence, Reference
+from data.claims import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence, Reference
 from data.errors import UserError
 from data.files.io import parse_json
 from data.index.corpus import Corpus
 
 LANGUAGE_ERROR = "LANGUAGE ERROR"
+ALL_LABELS = (*LABELS, LANGUAGE_ERROR)
 
 _SPELLINGS = {
     SUPPORTS: "supports support supported s",
@@ -24,6 +27,17 @@ _TYPED = re.compile(r"\[?(.+?)(?:\s*(?:[:#]|(?<=[^\d\s]),)\s*(?:line )?|,? line 
 
 class Unreadable(UserError):
     """A fault in one cell. Whoever catches it knows the file and the line."""
+
+
+@contextmanager
+def _noting(faults: list[str] | None) -> Iterator[None]:
+    """Add a fault to the list and go on, or raise it if there is no list."""
+    try:
+        yield
+    except Unreadable as error:
+        if faults is None:
+            raise
+        faults.append(str(error))
 
 
 def read_label(value: Any) -> str | None:
@@ -63,17 +77,23 @@ def read_reference(value: Any) -> Reference | None:
     return escape(page), int(number[1])
 
 
-def _typed(text: str) -> list[Reference]:
+def _typed(text: str) -> Iterator[Reference]:
     if (cited := _CITED.match(text)) and not re.match(r"\s*[;,]?\s*\[[^\]]*:\d+\]", text[cited.end() :]):
-        return [(escape(cited[1]), int(cited[2]))]
+        yield escape(cited[1]), int(cited[2])
+        return
     text = re.sub(r"\]\s+\[", "]; [", text)
-    found, at = [], 0
+    at = 0
     while at < len(text):
         if not (typed := _TYPED.match(text, at)):
-            raise Unreadable(f"evidence {text[:60]!r} is not in the form Page:line; Other page:line.")
-        found.append((escape(typed[1]), int(typed[2])))
+            raise Unreadable(f"evidence {text[at : at + 60]!r} is not in the form Page:line; Other page:line.")
+        yield escape(typed[1]), int(typed[2])
         at = typed.end()
-    return found
+
+
+def _is_typed_list(items: list[Any]) -> bool:
+    """Sentences that were cited or typed one by one, of which the last is faulty: no page and line."""
+    texts = all(isinstance(item, str) for item in items)
+    return texts and bool(_CITED.match(items[0]) or not re.fullmatch(r"[\s\d.-]+", items[-1]))
 
 
 def _is_reference(value: Any) -> bool:
@@ -82,33 +102,51 @@ def _is_reference(value: Any) -> bool:
             len(value) in (2, 4)
             and not any(isinstance(item, list | dict) for item in value)
             and ":" not in str(value[-1])
+            and not _is_typed_list(value)
         )
     return isinstance(value, dict)
 
 
-def _one_set(value: Any) -> tuple[Reference, ...]:
+def _one_set(value: Any, faults: list[str] | None) -> tuple[Reference, ...]:
     references: list[Reference | None] = []
     for item in [value] if _is_reference(value) or not isinstance(value, list) else value:
-        references += _typed(item.strip()) if isinstance(item, str) else [read_reference(item)]
+        with _noting(faults):
+            for reference in _typed(item.strip()) if isinstance(item, str) else [read_reference(item)]:
+                references.append(reference)
     return tuple(dict.fromkeys(filter(None, references)))
 
 
-def read_evidence(value: Any) -> Evidence:
-    """Alternative sets from a list of sets, one set, one reference, or text such as "Paris:0; France:2"."""
+def as_evidence(sets: Iterable[Iterable[Any]]) -> Evidence:
+    """Evidence that fever-gem itself wrote as JSON."""
+    return tuple(tuple((page, line) for page, line in found) for found in sets)
+
+
+def read_evidence(value: Any, faults: list[str] | None = None) -> Evidence:
+    """Alternative sets from a list of sets, one set, one reference, or text such as "Paris:0; France:2".
+
+    Given a list of `faults`, what cannot be read is added to it, and the rest is kept.
+    """
     if isinstance(value, str) and re.match(r'\s*\[\s*[\["\]]', value) and not _CITED.match(value.strip()):
-        try:
-            value = parse_json(value, "evidence")
-        except UserError as error:
-            raise Unreadable(str(error)) from None
+        text, value = value, None
+        with _noting(faults):
+            try:
+                value = parse_json(text, "evidence")
+            except UserError as error:
+                raise Unreadable(str(error)) from None
     if value is None:
         return ()
     several = isinstance(value, list) and any(isinstance(item, list) and not _is_reference(item) for item in value)
-    return tuple(dict.fromkeys(filter(None, map(_one_set, value if several else [value]))))
+    return tuple(dict.fromkeys(filter(None, (_one_set(found, faults) for found in (value if several else [value])))))
 
 
-def check_evidence(evidence: Evidence, corpus: Corpus) -> Evidence:
-    """The same evidence with the corpus's own page ids. Every line must be a sentence."""
-    return tuple(dict.fromkeys(tuple(dict.fromkeys(_checked(ref, corpus) for ref in found)) for found in evidence))
+def check_evidence(evidence: Evidence, corpus: Corpus, faults: list[str] | None = None) -> Evidence:
+    """The same evidence with the corpus's own page ids. Each line must be a sentence; `faults` is as above."""
+    sets: list[list[Reference]] = [[] for _ in evidence]
+    for found, checked in zip(evidence, sets, strict=True):
+        for reference in found:
+            with _noting(faults):
+                checked.append(_checked(reference, corpus))
+    return tuple(dict.fromkeys(tuple(dict.fromkeys(found)) for found in sets if found))
 
 
 def _checked(reference: Reference, corpus: Corpus) -> Reference:

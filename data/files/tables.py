@@ -1,4 +1,4 @@
-"""Rows from a file that a person saved: JSON lines, a JSON array, or a spreadsheet's CSV."""
+"""Rows from a file that a person saved: JSON lines, a JSON array, a CSV, or an Excel workbook."""
 
 import csv
 import io
@@ -10,6 +10,7 @@ from typing import Any
 
 from data.errors import UserError
 from data.files.io import decode, parse_json
+from data.files.workbooks import is_workbook, read_sheets
 
 MAX_FILE_BYTES = 200 * 2**20
 HEADER_WITHIN = 30  # lines; a title and notes may stand above it
@@ -95,15 +96,44 @@ def _json_rows(text: str, name: str) -> Iterator[Row]:
                 yield Row(place, {}, str(error).removeprefix(f"{place}: "))
 
 
+def _columns(cells: list[str], place: str, keys: tuple[str, ...], needed: str) -> list[str] | None:
+    """The columns' names, if these cells are the header."""
+    columns = [column_name(cell) for cell in cells]
+    if needed not in columns or not any(key in columns for key in keys):
+        return None
+    if twice := [column for column in columns if column and columns.count(column) > 1]:
+        raise UserError(f"{place}: two columns are named {twice[0]}. Rename one.")
+    return columns
+
+
+def _is_record(cells: list[str], columns: list[str]) -> bool:
+    """False for an empty row, and for the header again."""
+    return any(cell.strip() for cell in cells) and [column_name(cell) for cell in cells] != columns
+
+
+def _workbook_rows(content: bytes, name: str, keys: tuple[str, ...], needed: str) -> list[Row]:
+    tables = {}
+    for title, rows in read_sheets(content, name).items():
+        for index, (header, cells) in enumerate(rows[:HEADER_WITHIN]):
+            if columns := _columns(cells, f"{name}, row {header}", keys, needed):
+                tables[title] = [
+                    Row(f"{name}, row {number}", dict(zip(columns, cells, strict=False)))
+                    for number, cells in rows[index + 1 :]
+                    if _is_record(cells, columns)
+                ]
+                break
+    if not tables:
+        raise UserError(f'{name}: no sheet has a header row with the columns "{keys[0]}" and "{needed}".')
+    if len(tables) > 1:
+        raise UserError(f"{name}: several sheets could be meant ({', '.join(tables)}). Save each in a file of its own.")
+    return tables.popitem()[1]
+
+
 def _header(lines: list[str], name: str, keys: tuple[str, ...], needed: str) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:HEADER_WITHIN]):
         for separator in _SEPARATORS:
-            columns = [
-                column_name(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            ]
-            if needed in columns and any(key in columns for key in keys):
-                if twice := [column for column in columns if column and columns.count(column) > 1]:
-                    raise UserError(f"{name}, line {number + 1}: two columns are named {twice[0]}. Rename one.")
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            if columns := _columns(cells, f"{name}, line {number + 1}", keys, needed):
                 return number, separator, columns
     raise UserError(f'{name}: found neither JSON nor a header row with the columns "{keys[0]}" and "{needed}".')
 
@@ -126,12 +156,14 @@ def _csv_rows(text: str, name: str, keys: tuple[str, ...], needed: str) -> Itera
                 {},
                 f"more cells than the header has columns. Put quotation marks around text with {separator!r}.",
             )
-        elif any(cell.strip() for cell in cells) and [column_name(cell) for cell in cells] != columns:
+        elif _is_record(cells, columns):
             yield Row(place, dict(zip(columns, cells, strict=False)))
 
 
 def read_rows(content: bytes, name: str, keys: tuple[str, ...], needed: str = "label") -> list[Row]:
-    """A CSV's header is the first line that has the `needed` column and one of `keys`."""
+    """A sheet's header is the first line that has the `needed` column and one of `keys`."""
+    if is_workbook(content):
+        return _workbook_rows(content, name, keys, needed)
     text = text_of(content, name)
     if not text.strip():
         return []

@@ -7,11 +7,18 @@ from typing import Any
 import luigi
 
 from annotation.collection import Collection, collect
-from annotation.received import joined_runs, stored_files
-from annotation.submission import MOST_CLAIMS, balance, best_first, constructed_claims, read_given, write_submission
+from annotation.edits import holds_settled
+from annotation.intake import Given, given_files
+from annotation.joining import joined_runs
+from annotation.names import read_aliases
+from annotation.received import stored_files
+from annotation.results import LABELS_FILE
+from annotation.submission import balance, candidates, read_given, write_submission
+from annotation.submission_record import MOST_CLAIMS, SUBMISSION, SubmissionRecord, read_record
 from data.errors import UserError
 from data.files.fingerprints import contents
 from data.files.labelled import raise_problems
+from data.index.corpus import Corpus
 from data.index.retrieval import Retriever
 from data.runs import Run
 from pipeline.base import Command, Number, Paths, cache_parameter, paths
@@ -21,9 +28,15 @@ from pipeline.stages.corpus import BuildSearch, index_of_run
 
 
 class RunCommand(Command):
-    """A command on run folders, with their corpus at hand."""
+    """A command that collects labels into run folders, with their corpus at hand."""
 
     run_dir = Paths(default="", description="A run folder, or several, comma-separated. Results go in the last.")
+    labels = Paths(
+        default="",
+        description="Annotators' files, folders of them, or an edited labels.jsonl. NAME=FILE says whose a file is.",
+    )
+    latest = Paths(default="", description="Files with no times that hold their annotators' latest word.")
+    same_person = Paths(default="", description='Two names of one annotator, as OTHER=NAME: "user 1=Ann".')
     corpus = luigi.Parameter(default="", description="The runs' corpus, if it has moved and is not in the cache.")
     cache = cache_parameter()
 
@@ -33,6 +46,18 @@ class RunCommand(Command):
     def runs(self) -> list[Run]:
         return joined_runs(paths(self.required("run_dir", "the folder that GenerateClaims printed")))
 
+    def files(self) -> list[Given]:
+        return given_files(paths(self.labels), paths(self.latest))
+
+    def writes(self) -> list[Path]:
+        """The run's own labels.jsonl, where it is handed in with edits."""
+        own = (self.runs()[-1].folder / LABELS_FILE).resolve()
+        return [given.path for given in self.files() if given.path.resolve() == own]
+
+    def reads(self) -> object:
+        own = RunCommand.writes(self)
+        return contents([given.path for given in self.files() if given.path not in own], self.cache_folder)
+
     def steps(self) -> Iterator[Any]:
         runs = self.runs()
         search = index_of_run(runs[-1], self.corpus, self.cache_folder).clone(BuildSearch)
@@ -40,8 +65,8 @@ class RunCommand(Command):
         with search.open_retriever() as retriever:
             self.work(runs, retriever)
 
-    def collected(self, runs: list[Run], files: list[Path], retriever: Retriever) -> Collection:
-        collection = collect(runs, files, retriever)
+    def collected(self, runs: list[Run], retriever: Retriever) -> Collection:
+        collection = collect(runs, self.files(), retriever, read_aliases(self.same_person))
         write_report(runs[-1], runs[-1].folder.resolve().name, retriever.corpus, runs[:-1])
         return collection
 
@@ -57,62 +82,59 @@ def _raise_unusable(collection: Collection, kept: str) -> None:
 class CollectLabels(RunCommand):
     """Join annotators' files to the claims, measure agreement, and write the disputed claims as a new batch."""
 
-    labels = Paths(
-        default="", description="Annotators' files, or a folder of them: JSONL, CSV, Label Studio's or doccano's."
-    )
-
     def result(self) -> Path:
-        return self.runs()[-1].folder / "labels.jsonl"
+        return self.runs()[-1].folder / LABELS_FILE
 
     def reads(self) -> object:
-        return contents(paths(self.labels) or stored_files(self.runs()), self.cache_folder)
+        return super().reads() if self.files() else contents(stored_files(self.runs()), self.cache_folder)
 
     def work(self, runs: list[Run], retriever: Retriever) -> None:
-        collection = self.collected(runs, paths(self.labels), retriever)
+        collection = self.collected(runs, retriever)
         print(summarise_collection(collection, runs))
         _raise_unusable(collection, "All the others were.")
-        if not collection.tally.votes:
+        if not collection.tally.answered:
             raise UserError("No labels yet. Give the annotators' files with --labels.")
 
 
 class BuildSubmission(RunCommand):
-    """Write a Breakers submission with equal numbers of the three labels."""
+    """Write a Breakers submission with equal numbers of the three labels. Its ids and options are remembered."""
 
-    labels = Paths(
-        default="", description="Annotators' files to collect first, or a labels.jsonl (default: those collected)."
-    )
     manual = Paths(default="", description="Claims that people wrote: JSONL or CSV with claim, label and evidence.")
-    size = Number(default=str(MOST_CLAIMS), description="The most claims to keep (default: 1000, the task's limit).")
+    size = Number(default="", description="The most claims to keep (default: as before, or 1000, the task's limit).")
     split = luigi.BoolParameter(description="Also write dev and test halves that share no wiki-A.")
+    fresh = luigi.BoolParameter(description="Forget the manual claims and the options of earlier builds. Ids stay.")
 
     def result(self) -> Path:
-        return self.runs()[-1].folder / "submission.jsonl"
+        return self.runs()[-1].folder / SUBMISSION
 
     def reads(self) -> object:
-        return contents(paths(self.labels) + paths(self.manual), self.cache_folder)
+        return super().reads(), contents(paths(self.manual), self.cache_folder)
 
     def writes(self) -> list[Path]:
-        return [self.result(), *stored_files(self.runs())]  # labels that come in later call for a new submission
+        # Labels that come in later call for a new submission.
+        return [self.result(), *super().writes(), *stored_files(self.runs())]
+
+    def _record(self, runs: list[Run], corpus: Corpus) -> tuple[SubmissionRecord, list[str]]:
+        """The earlier builds' record with this command's options, and a notice of what is carried over."""
+        record = read_record(runs)
+        record = SubmissionRecord(record.ids) if self.fresh else record
+        before, known = list(record.options()), {claim.id for run in runs for claim in run.claims}
+        # A labels.jsonl may also hold the claims of other runs.
+        settled = {given.path: read_given(given.path, corpus) for given in self.files() if holds_settled(given.path)}
+        others = {path: [claim for claim in claims if claim.id not in known] for path, claims in settled.items()}
+        record.add_manual(others | {path: read_given(path, corpus) for path in paths(self.manual)})
+        record.size = self.whole("size", 3, MOST_CLAIMS) if self.size else record.size
+        record.split |= self.split
+        kept = "; ".join(option for option in record.options() if option in before)
+        return record, [f"Kept from the last build: {kept}. --fresh forgets them."] if kept else []
 
     def work(self, runs: list[Run], retriever: Retriever) -> None:
-        size = self.whole("size", 3, MOST_CLAIMS)
-        settled = [path for path in paths(self.labels) if _holds_settled(path)]
-        given = [claim for path in settled + paths(self.manual) for claim in read_given(path, retriever.corpus)]
-        collection = self.collected(runs, [path for path in paths(self.labels) if path not in settled], retriever)
+        record, notices = self._record(runs, retriever.corpus)
+        collection = self.collected(runs, retriever)
         _raise_unusable(collection, "No submission was written.")
-        annotated = best_first(collection.settled)
-        collected = {claim.id for claim in annotated + collection.disputed}
-        constructed = {claim.id: claim for run in runs for claim in constructed_claims(run, retriever.corpus)}
-        others = [claim for claim in given if not (claim.label_source and claim.id in collected)]
-        submission = balance([*annotated, *others, *constructed.values()], size)
-        files = write_submission(runs[-1].folder, submission.claims, self.split) if submission.claims else {}
-        print(summarise_submission(submission, collection, runs, size, files))
+        claims = candidates(collection, record.manual_claims(), runs, retriever.corpus)
+        submission = balance(claims, record.size, record.breaks)
+        files, changes = write_submission(runs[-1].folder, submission.claims, record) if submission.claims else ({}, [])
+        print(summarise_submission(submission, collection, runs, record.size, files, notices + changes))
         if not files:
             raise UserError("No submission was written: it needs at least one claim of each label.")
-
-
-def _holds_settled(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        return b'"settled_by"' in stream.read(2**16)

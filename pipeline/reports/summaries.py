@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from annotation.agreement import ALL_LABELS, Agreement
+from annotation.agreement import Agreement
 from annotation.collection import Collection
 from annotation.submission import Submission
 from attacks.catalogue import ATTACKS
 from data.errors import UserError
+from data.labels import ALL_LABELS
 from data.runs import Run
 from data.shell import command
 from data.text.words import counted
@@ -85,8 +86,7 @@ def _agreement_lines(agreement: Agreement) -> Iterator[str]:
 def summarise_collection(collection: Collection, runs: Sequence[Run]) -> str:
     figures, fresh = collection.figures(), set(collection.problems(fresh_only=True))
     lines = [
-        *collection.receipt.notices,
-        *collection.tally.superseded,
+        *collection.notices(),
         *(f"Still unusable: {problem}" for problem in collection.problems() if problem not in fresh),
         f"Votes: {counted(figures['votes'])}.",
         *_agreement_lines(collection.agreement),
@@ -96,7 +96,7 @@ def summarise_collection(collection: Collection, runs: Sequence[Run]) -> str:
         f"Labels: {runs[-1].folder / 'labels.jsonl'}",
     ]
     if collection.second_look:
-        lines.append(f'For a third annotator, or for both together as "ann + bob": {collection.second_look}')
+        lines.append(f"For a third annotator, or for both together: {collection.second_look}")
     return "\n".join([*lines, f"Next: {command('BuildSubmission', run_dir=_folders(runs))}"])
 
 
@@ -122,16 +122,22 @@ def _top_up(run: Run, short: dict[str, int], collection: Collection) -> str:
 
 
 def summarise_submission(
-    submission: Submission, collection: Collection, runs: Sequence[Run], size: int, files: dict[Path, int]
+    submission: Submission,
+    collection: Collection,
+    runs: Sequence[Run],
+    size: int,
+    files: dict[Path, int],
+    notices: Sequence[str],
 ) -> str:
     left_out = submission.left_out + Counter(disputed=len(collection.disputed), not_labelled=collection.unlabelled)
+    left_out += Counter(removed_by_edit=len(collection.removed))
     lines = [
-        *collection.receipt.notices,
+        *collection.notices(),
         *(f"Still unusable: {problem}" for problem in collection.problems()),
         f"Usable claims: {', '.join(f'{label} {count:,}' for label, count in submission.available.items())}.",
         f"Left out: {counted(left_out)}.",
     ]
     if short := {label: size // 3 - count for label, count in submission.available.items() if count < size // 3}:
         lines += [f"Short of {size // 3:,} a label by: {counted(short)}.", _top_up(runs[-1], short, collection)]
-    lines += filter(None, [runs[-1].record.corpus.caveat])
+    lines += filter(None, [runs[-1].record.corpus.caveat, *notices])
     return "\n".join(lines + [f"Wrote {count:,} claims to {path}" for path, count in files.items()])

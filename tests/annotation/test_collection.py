@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 from itertools import count
 
@@ -7,7 +6,9 @@ import pytest
 
 from annotation.agreement import measure
 from annotation.collection import collect
-from annotation.received import joined_runs
+from annotation.intake import given_files
+from annotation.joining import joined_runs
+from annotation.results import CountedVote, read_results
 from annotation.votes import Vote
 from data.claims import Claim
 from data.errors import UserError
@@ -29,10 +30,9 @@ def hand_in(tmp_path, run, retriever):
 
     def hand_in(annotator, *votes, runs=(run,)):
         path = tmp_path / f"{next(numbers)}.jsonl"
-        path.write_text(
-            jsonl(*({"claim_id": c, "annotator": annotator, "label": g, "evidence": e} for c, g, *e in votes))
-        )
-        collection = collect(joined_runs([r.folder for r in runs]), [path], retriever)
+        signed = {"annotator": annotator, "time": f"2026-01-01T10:{path.stem:0>2}:00Z"}
+        path.write_text(jsonl(*({"claim_id": c, "label": g, "evidence": e, **signed} for c, g, *e in votes)))
+        collection = collect(joined_runs([r.folder for r in runs]), given_files([path]), retriever)
         path.unlink()
         return collection
 
@@ -56,7 +56,7 @@ def test_agreement_disputes_and_single_votes(run, hand_in):
     assert settled[A]["evidence_text"][0][0].startswith("She was born in Warsaw")
     assert settled[A]["label_source"] == "annotators"
     assert disputed(run) == {B}
-    assert set(rows(run.folder / "disputed.jsonl")[0]) == {"claim_id", "text", "candidates"}
+    assert set(rows(run.folder / "disputed.jsonl")[0]) == {"claim_id", "text", "label", "candidates"}
     figures = json.loads((run.folder / "agreement.json").read_text())
     assert (figures["agreement"]["percent"], figures["unlabelled"]) == (50, 1)
     assert figures["agreement"]["confusion"]["NOT ENOUGH INFO"]["SUPPORTS"] == 1
@@ -89,24 +89,23 @@ def test_a_models_proposal_never_becomes_a_label(tmp_path, hand_in):
     assert (labels(other)[A]["evidence"], disputed(other)) == ([], {A})
 
 
-def test_a_later_file_supersedes_and_says_so_but_a_repeat_does_not(run, hand_in):
+def test_a_later_vote_supersedes_and_says_so_once(run, hand_in):
     hand_in("ann", (A, "NEI"), (B, "NEI"))
-    (notice,) = hand_in("Ann", (A, "REFUTES", BIRTH)).tally.superseded
+    (notice,) = hand_in("Ann", (A, "REFUTES", BIRTH)).notices()
     assert "NOT ENOUGH INFO is now REFUTES" in notice
-    (notice,) = hand_in("ann", (A, "NEI"), (B, "NEI")).receipt.notices
-    assert "counts once" in notice
-    assert {claim: row["label"] for claim, row in labels(run).items()} == {A: "REFUTES", B: "NOT ENOUGH INFO"}
-    assert len(list((run.folder / "received").glob("*/*.jsonl"))) == 2
+    assert hand_in("bob", (C, "NEI")).notices() == []
+    assert json.loads((run.folder / "agreement.json").read_text())["superseded"][0].endswith("is now REFUTES.")
 
 
-def test_of_files_handed_in_together_the_last_saved_counts(run, retriever, tmp_path):
-    (tmp_path / "in").mkdir()
-    for name, label, saved in (("a.jsonl", "LANGUAGE ERROR", 2000), ("b.jsonl", "NEI", 1000)):
-        (tmp_path / "in" / name).write_text(jsonl({"claim_id": A, "annotator": "ann", "label": label}))
-        os.utime(tmp_path / "in" / name, (saved, saved))
-    (tmp_path / "in" / ".DS_Store").write_bytes(b"\0\1")
-    assert collect([run], [tmp_path / "in"], retriever).problems() == []
-    assert labels(run)[A]["label"] == "LANGUAGE ERROR"
+def test_results_can_be_read_without_the_corpus(run, hand_in):
+    assert read_results(run) is None
+    hand_in("ann", (A, "NEI"), (B, "REFUTES"))
+    hand_in("bob", (A, "REFUTES", BIRTH))
+    results = read_results(run)
+    assert (set(results.settled), results.disputed) == ({B}, {A})
+    assert results.votes[A][1] == CountedVote(
+        A, "bob", "REFUTES", ((tuple(BIRTH),),), "", "2026-01-01T10:01:00+00:00", False
+    )
 
 
 def test_every_unusable_row_is_named_until_it_is_mended(run, hand_in):
@@ -136,7 +135,7 @@ def test_topping_up_strands_no_label(tmp_path, run, hand_in):
 def test_labels_whose_votes_have_gone_are_set_aside_and_not_written_over(run, hand_in):
     hand_in("ann", (A, "NEI"))
     shutil.rmtree(run.folder / "received")
-    (notice,) = hand_in("bob", (B, "NEI")).receipt.notices
+    (notice,) = hand_in("bob", (B, "NEI")).notices()
     assert [row["claim_id"] for row in rows(notice.split("kept as ")[1].removesuffix("."))] == [A]
 
 

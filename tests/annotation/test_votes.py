@@ -4,19 +4,19 @@ import json
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 
-from annotation.rows import BatchRow
+from annotation.rows import BatchRow, Candidate
 from annotation.tools import label_studio, spreadsheet
 from annotation.votes import read_votes
 from data.claims import claim_id
 from data.errors import UserError
-from data.index.retrieval import Found
 from tests.support import jsonl
 
 TEXTS = ['=Café "A"; is a town, in Peru.', "Oslo is hot."]
 IDS = [claim_id(text) for text in TEXTS]
-CANDIDATES = [Found("Café", 0, "Café is a town; it is old."), Found("-LRB-Oslo-RRB-", 3, "It is cold, at 3:1.")]
+CANDIDATES = [Candidate("Café", 0, "Café is a town; it is old."), Candidate("-LRB-Oslo-RRB-", 3, "It is cold, at 3:1.")]
 BATCH = [BatchRow(claim, text, CANDIDATES) for claim, text in zip(IDS, TEXTS, strict=True)]
 EXPECTED = [
     (IDS[0], "zoë", "SUPPORTS", ((("Café", 0), ("-LRB-Oslo-RRB-", 3)),), None),
@@ -69,20 +69,39 @@ def test_evidence_by_letter_or_by_page(evidence):
     assert read(saved(filled(evidence))) == EXPECTED
 
 
-@pytest.mark.parametrize("name", ["Zoë.csv", "batch-001-zoë.csv", "Copy of batch-002 Zoë (1).csv", "zoë_final.csv"])
-def test_a_files_name_can_name_its_annotator(name):
-    assert read(saved(filled(annotator="")), name) == EXPECTED
+@pytest.mark.parametrize("name", ["Zoë.csv", "batch-001-zoë.csv", "ann batch 1 and 2.csv"])
+def test_a_files_name_names_nobody(name):
+    assert [vote[1] for vote in read(saved(filled(annotator="")), name)] == ["", ""]
 
 
-def test_a_file_that_names_nobody_is_not_guessed_at():
-    assert all("no annotator" in vote[-1] for vote in read(saved(filled(annotator="")), "batch-001.csv"))
-
-
-@pytest.mark.parametrize("evidence", ["A K", "1,2", "03-Jan"])
-def test_unreadable_evidence_is_named_and_the_label_kept(evidence):
+@pytest.mark.parametrize("evidence", ["A K", "A; 1,2", "03-Jan; A", "Café:0; oops"])
+def test_unreadable_evidence_is_named_and_the_rest_is_kept(evidence):
     (vote, _) = read_votes(saved(filled(evidence)).encode(), "a.csv", "a.csv")
-    assert (vote.place, vote.label, vote.evidence) == ("a.csv, line 2", "SUPPORTS", ())
+    assert (vote.location, vote.label, vote.evidence) == ("a.csv, line 2", "SUPPORTS", ((("Café", 0),),))
     assert "evidence" in vote.problem
+
+
+def test_the_workbook_holds_only_text_and_is_read_back():
+    book = openpyxl.load_workbook(io.BytesIO(spreadsheet.workbook(BATCH)))
+    page = book.active
+    assert (page["B2"].value, page["B2"].data_type, page["G1"].value) == (TEXTS[0], "s", "candidate A")
+    page["C2"], page["D2"], page["E2"], page["C3"] = "SUPPORTS", "A B", "Zoë", "NEI"
+    page.insert_rows(1, 2)
+    page["A1"] = "My labels"
+    book.create_sheet("Notes")["A1"] = 3.5
+    book.save(content := io.BytesIO())
+    assert read(content.getvalue(), "batch-001.xlsx") == EXPECTED
+    book.copy_worksheet(page)
+    book.save(content := io.BytesIO())
+    with pytest.raises(UserError, match="several sheets"):
+        read(content.getvalue(), "batch-001.xlsx")
+
+
+def test_a_broken_workbook_is_refused_with_the_cause():
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("xl/workbook.xml", "<")
+    with pytest.raises(UserError, match="a.xlsx: this workbook cannot be read"):
+        read(content.getvalue(), "a.xlsx")
 
 
 def test_a_claim_stays_text_in_a_spreadsheet():
@@ -117,7 +136,7 @@ def test_json_lines_as_people_save_them(content):
 def test_a_broken_line_is_named_and_the_rest_are_read():
     votes = read_votes((jsonl(ROWS[0]) + '{"claim_id": \n' + jsonl(ROWS[1])).encode(), "a.jsonl", "a.jsonl")
     assert [vote.label for vote in votes] == ["SUPPORTS", None, "NOT ENOUGH INFO"]
-    assert votes[1].place == "a.jsonl, line 2"
+    assert votes[1].location == "a.jsonl, line 2"
     assert "not valid JSON" in votes[1].problem
 
 

@@ -5,6 +5,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from annotation.collection import collect
+from annotation.intake import Given
 from attacks.catalogue import ATTACKS
 from data.claims import Claim, Edit, write_claims
 from data.runs import Run
@@ -52,7 +53,7 @@ def vote(runs, retriever, name, *answers):
     )
     path = runs[-1].folder.parent / f"{name}.jsonl"
     path.write_text(jsonl(*rows), encoding="utf-8")
-    collect(runs, [path], retriever)
+    collect(runs, [Given(path)], retriever)
 
 
 @pytest.fixture
