@@ -18,7 +18,7 @@ from data.files.fingerprints import contents, key, source_key
 from data.files.io import discard_partials, write_text
 from pipeline.startup import flag_values, is_our_command
 
-MOST_REPEATS = 5  # of a command in one program, with the same result each time
+MOST_REPEATS = 3  # of a command in one program, with the same result each time
 
 _Stage = TypeVar("_Stage", bound="Stage")
 

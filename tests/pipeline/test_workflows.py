@@ -5,7 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from luigi import Task, build
+from luigi import Task
+from luigi.scheduler import Scheduler
+from luigi.worker import Worker
 
 from data.errors import UserError
 from pipeline import BuildSubmission, GenerateClaims, ScoreClaims
@@ -110,5 +112,6 @@ def test_two_tasks_with_one_output_fail_and_do_not_loop(tmp_path, caplog):
             for name in "ab":
                 yield ScoreClaims(predictions=tmp_path / f"{name}.jsonl", **shared)
 
-    assert not build([Both()], local_scheduler=True)
+    with Worker(Scheduler(stable_done_cooldown_secs=0), no_install_shutdown_handler=True) as worker:
+        assert worker.add(Both()) and not worker.run()
     assert "another task keeps writing over this" in caplog.text
