@@ -54,6 +54,15 @@ def as_text(stream: io.BufferedReader) -> IO[str]:
     return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), "surrogateescape")
 
 
+def as_table_text(stream: io.BufferedReader) -> IO[str]:
+    """A spreadsheet's export, which may be in Windows-1252. Its first megabyte decides."""
+    opening = stream.peek()
+    whole_lines = opening[: opening.rfind(b"\n") + 1] or opening
+    if json.detect_encoding(opening[:4]) == "utf-8" and "\ufffd" in whole_lines.decode(errors="replace"):
+        return io.TextIOWrapper(stream, "windows-1252")
+    return io.TextIOWrapper(stream, json.detect_encoding(opening[:4]))
+
+
 def read_lines(stream: IO[str], name: str) -> Iterator[tuple[str, str]]:
     """Each line of a stream with its place, in bounded memory. Blank lines are skipped."""
     for number, line in enumerate(iter(functools.partial(stream.readline, MAX_LINE_BYTES + 1), ""), 1):

@@ -15,10 +15,12 @@ from typing import IO, Any, NamedTuple, cast
 from xopen import xopen
 
 from data.errors import UserError
-from data.files.io import as_text, is_hidden
+from data.files.io import as_table_text, as_text, is_hidden
+from data.readers.documents.blocks import Document
+from data.readers.documents.chunks import read_chunk_array, read_chunk_lines, read_chunk_table
 from data.readers.documents.formats import READERS, read_documents, suffix
 from data.readers.documents.prose import has_text
-from data.readers.extracts import read_doc_pages, read_json_pages
+from data.readers.extracts import is_extract, read_doc_pages, read_json_pages
 from data.readers.layouts import RawPage
 from data.readers.mediawiki import read_dump
 
@@ -33,6 +35,7 @@ COMPRESSED = r"(?:\.(?:gz|bz2|xz))?$"
 WIKI_XML = re.compile(rf"-pages-(?:articles|meta)[^/]*\.xml[^/.]*{COMPRESSED}", re.I)
 _EXTRACT = re.compile(rf"(?:^|/)wiki[-_]\d+(?:\.jsonl?)?{COMPRESSED}", re.I)
 _LINES = re.compile(rf"\.(?:jsonl|ndjson){COMPRESSED}", re.I)
+_TABLE = re.compile(rf"\.[ct]sv{COMPRESSED}", re.I)
 _OTHER_DATA = re.compile(rf"\.(?:json|xml|csv|tsv){COMPRESSED}|\.zip$", re.I)
 _ABOUT_A_DUMP = ("readme", "license", "licence", "notice", "copying")
 _DAMAGE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, NotImplementedError, UnicodeError)
@@ -156,6 +159,13 @@ def members(name: str, path: Path, chooser: Callable[[Iterable[str]], Any] = cho
                 yield File(f"{name}/{member}", f"{path}: {member}", partial(archive.open, member))
 
 
+def _chunks(file: File, stream: io.BufferedReader, opening: bytes) -> Iterator[Document]:
+    if _TABLE.search(file.name):
+        return read_chunk_table(as_table_text(stream), file.name, file.shown)
+    is_one_value = re.match(rb'\[\s*[{\]]|\{\s*[\r\n]|\{\s*"(?:docstore/|\w+"\s*:\s*\[\s*\{)', opening)
+    return (read_chunk_array if is_one_value else read_chunk_lines)(as_text(stream), file.name, file.shown)
+
+
 def _pages(file: File) -> Iterator[RawPage]:
     if suffix(file.name) in READERS:
         with file.open() as stream:
@@ -163,8 +173,14 @@ def _pages(file: File) -> Iterator[RawPage]:
         yield from (RawPage.of_document(document, document is documents[0]) for document in documents)
         return
     with unpacked(file) as (stream, opening):
-        read = read_doc_pages if opening.startswith(b"<doc ") else read_dump if opening[:1] == b"<" else read_json_pages
-        yield from read(as_text(stream), file.shown)
+        if opening[:1] == b"<" and not _TABLE.search(file.name):
+            yield from (read_doc_pages if opening.startswith(b"<doc ") else read_dump)(as_text(stream), file.shown)
+        elif is_extract(file.name, opening):
+            yield from read_json_pages(as_text(stream), file.shown)
+        else:
+            yield from (
+                RawPage.of_document(chunk, False) for chunk in _chunks(file, stream, opening) if has_text(chunk)
+            )
 
 
 def _or_unread(name: str, shown: str, items: Iterator[RawPage | Unread]) -> Iterator[RawPage | Unread]:

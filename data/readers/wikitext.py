@@ -12,6 +12,7 @@ from mwparserfromhell.wikicode import Wikicode
 
 from data.articles import Link
 from data.readers.markup import link_markup
+from data.text.cleaning import RAISED
 
 LEAD_CHARACTERS = 30_000
 HOLE = "{{}}"  # where words are missing; a sentence with it counts as leftover markup
@@ -33,7 +34,6 @@ _UNITS = {"km2": "square kilometres", "sqkm": "square kilometres", "sqmi": "squa
 _UNITS |= {"m2": "square metres", "sqft": "square feet", "mi": "miles", "ft": "feet", "m": "metres", "in": "inches"}
 _UNITS |= {"acre": "acres", "ha": "hectares", "C": "°C", "F": "°F"}
 _RANGES = {"-": "–", "–": "–", "to": " to ", "and": " and ", "or": " or ", "by": " by "}
-_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
 
 
@@ -110,7 +110,7 @@ class Wiki:
             return self._text(node.title, False) if node.title else "" if node.brackets else None
         if isinstance(node, Tag) and (name := str(node.tag).lower()) in {*_TEXT_TAGS, "br"}:
             words = " " if name == "br" else self._text(node.contents, linking)
-            return words.translate(_RAISED) if name == "sup" else words  # or a million would read as 106
+            return words.translate(RAISED) if name == "sup" else words  # or a million would read as 106
         return node.wiki_markup if isinstance(node, Tag) and node.self_closing else None
 
     def _text(self, code: Wikicode, linking: bool = True) -> str:

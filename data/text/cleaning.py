@@ -4,6 +4,8 @@ import re
 
 from data.articles import unescape
 
+RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+
 _JOINS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (

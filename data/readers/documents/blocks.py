@@ -1,6 +1,9 @@
 """A document as every format's reader gives it, and as the index stores it: a flat list of blocks."""
 
+import re
+from collections.abc import Sequence
 from enum import IntEnum
+from pathlib import PurePosixPath
 
 import msgspec
 
@@ -31,6 +34,23 @@ class Document(msgspec.Struct, array_like=True):
     source: str = ""  # the file's path from the corpus's root, or a chunk's own source and id
     names: tuple[str, ...] = ()  # what links may call it, beside its title and path
     excerpt: bool = False  # a chunk, which may start and end in the middle of a sentence
+    heading: str = ""  # the one that a chunk stands under
+
+
+def file_title(name: str) -> str:
+    """The title of a document that states none: its file's name, or its folder's for an `index.md`."""
+    path = PurePosixPath(name)
+    return path.parent.name if re.fullmatch(r"_?index|readme", path.stem, re.I) and path.parent.name else path.stem
+
+
+def names_columns(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether a table's first row, which nothing marks as a header, is one. Two columns are often keys and values."""
+    first, *others = rows
+    if not others or any(len(cell.split()) > 8 or cell.endswith(".") for cell in first):
+        return False
+    if len(first) > 2:
+        return not any(re.fullmatch(r"\W*\d{1,3}\W*", cell) for cell in first)
+    return not re.search(r"\d|:$", first[-1]) and all(re.search(r"\d|\.$", row[-1]) for row in others[:3] if row)
 
 
 def titled(blocks: list[Block], title: str = "") -> Document:

@@ -7,25 +7,32 @@ Stored runs cite these sentences by number: a change to what is kept or joined n
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from data.articles import Link, Sentence, is_prose
 from data.readers.documents.blocks import GAP, Block, Document, Kind
+from data.readers.documents.lists import MOST_WORDS, RUNS_ON, with_lists
 from data.readers.markup import linked_sentences, without_links
 from data.text.cleaning import fill_holes
 
 FEWEST_WORDS = 5  # in text that has no full stop; fewer are a label, a caption or a button
-MOST_WORDS = 100  # in a list that is kept as one sentence, and in an introduction that each item repeats
 
 _STOP = re.compile(r"""[.!?…。！？]["'”’)\]]*$""")
-_RUNS_ON = re.compile(r"(?:[,;]|[,;]? (?:and|or|and/or|AND|OR))$")
 _POINTS_AHEAD = re.compile(r"\b(?:the following|as follows)\b", re.I)
 _NEEDS_SEQUEL = re.compile(
     r"\b(?:following|follows|below|this|these|here|example|like|such as|includes?|are|is)\b", re.I
 )
 _ASIDE_WITH_GAP = re.compile(rf" ?\((?=[^()]{{0,200}}{GAP})[^()]*\)")
-_NUMBERING = re.compile(r"^(?:\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})\)|\d{1,2}(?:\.\d{1,2})*\.|[a-z]\.|[ivx]{2,4}\.)(?: |$)")
+_NUMBERING = re.compile(
+    r"^(?:\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})\)|(?:\d{1,2}(?:\.\d{1,2})*|[a-z]|[ivx]{2,4})\."
+    r"|\d{1,2}(?:\.\d{1,2})+(?= [A-Z][a-z]))(?: |$)"
+)
+_NOTE_MARKS = re.compile(
+    r"(?<=[\w.,)])\*+(?![\w*])|(?<!\S)\*+(?=[A-Z])|(?:^|(?<=[^\W\d]{3})|(?<=[.,;:!?\"”)]))[⁰¹²³⁴⁵⁶⁷⁸⁹]+|^\[![A-Z]+\]"
+)
+_SEQUEL = re.compile(r"(?:with|by|and|or|but|to|for|then|which|that|in|on|at|from|as|if|is|are) ")
+_IN_TITLES = frozenset("a an and by for from in of on or that the this to with".split())
 _SYMBOLS = re.compile("[\U0001f000-\U0001faff\u2600-\u2712\u2719-\u27bf\u2b50\ufe0f\u200b\u200d\u2060\ufeff\xad]")
 
 
@@ -39,17 +46,34 @@ class _Text(NamedTuple):
         return _Text(self.words.rstrip(":;,. ") + separator + other.words, self.links + other.links)
 
 
+def _unmarked(markup: str) -> str:
+    """Without emoji, and the marks that point to footnotes."""
+    return _NOTE_MARKS.sub("", _SYMBOLS.sub("", markup))
+
+
 def _tidy(text: str) -> str:
-    return fill_holes(_NUMBERING.sub("", _ASIDE_WITH_GAP.sub("", _SYMBOLS.sub("", text)).strip()))
+    text = text.strip()
+    if whole := re.fullmatch(r"\(([A-Z][^()]*?)(?:([.!?])\)|\)(\.)|(\.))", text):  # a sentence in brackets
+        text = "".join(filter(None, whole.groups()))
+    elif text.endswith(".)") and "(" not in text:  # the last of several
+        text = text[:-1]
+    return fill_holes(_NUMBERING.sub("", _ASIDE_WITH_GAP.sub("", text).strip()))
+
+
+def _is_title(text: str) -> bool:
+    """Whether a would-be sentence is a heading that runs into its paragraph ("Governing Law."), or a page's name."""
+    words = [word for word in text.split() if word not in _IN_TITLES and word[0].isalpha()]
+    is_short = len(text.split()) <= 8 or not (_STOP.search(text) or text.isupper())
+    return is_short and bool(words) and all(word[0].isupper() for word in words)
 
 
 def _split(markup: str) -> list[_Text]:
-    return [_Text(words, links) for text, links in linked_sentences(markup) if (words := _tidy(text))]
+    return [_Text(words, links) for text, links in linked_sentences(_unmarked(markup)) if (words := _tidy(text))]
 
 
 def label(markup: str) -> str:
     """A title, a heading or a column's name as plain text."""
-    return " ".join(_SYMBOLS.sub("", without_links(markup)).replace(GAP, "").split()).rstrip(": ")
+    return " ".join(without_links(_unmarked(markup)).replace(GAP, "").split()).rstrip(":* ")
 
 
 def _finished(text: str) -> str | None:
@@ -60,20 +84,8 @@ def _finished(text: str) -> str | None:
         return text if " " in text or not text.isascii() else None
     if text.endswith(":") and _NEEDS_SEQUEL.search(" ".join(text.split()[-4:])):
         return None  # it introduced code or a picture
-    text = _RUNS_ON.sub("", text).rstrip(":-–— ")
+    text = RUNS_ON.sub("", text).rstrip(":-–— ")
     return f"{text}." if len(text.split()) >= FEWEST_WORDS else None
-
-
-def _whole_lists(blocks: list[Block]) -> Iterator[Block]:
-    """A list that is one sentence ("if: a; or b.") becomes one item, since "if: a" alone says something else."""
-    for (kind, _), group in groupby(blocks, lambda block: (block.kind, block.level)):
-        items = list(group)
-        if kind == Kind.ITEM and len(items) > 1 and re.search(r"\b(?:and|or)$", items[-2].text, re.I):
-            parts = [item.text if _RUNS_ON.search(item.text) else f"{item.text.rstrip('.')};" for item in items[:-1]]
-            text = " ".join([*parts, items[-1].text])
-            if len(without_links(text).split()) <= MOST_WORDS:
-                items = [Block(kind, text, items[0].level, page=items[0].page)]
-        yield from items
 
 
 def _row(columns: list[str], cells: tuple[str, ...]) -> list[_Text]:
@@ -105,24 +117,28 @@ def _texts(blocks: list[Block]) -> Iterator[tuple[Block, bool, list[_Text]]]:
     for block, following in zip_longest(blocks, blocks[1:], fillvalue=Block(Kind.HEADING)):
         if block.kind in (Kind.HEADING, Kind.COLUMNS):
             introductions, columns, continues = {}, [label(cell) for cell in block.cells], False
+            if following.kind == Kind.ITEM and following.text[:1].islower() and not _STOP.search(block.text):
+                introductions[following.level] = _Text(label(block.text))  # the items finish the heading's sentence
             yield block, True, []
             continue
         if block.kind == Kind.ROW:
             yield block, False, _row(columns, block.cells)
             continue
         texts = _split(block.text)
-        if block.kind == Kind.ITEM and texts and block.level in introductions:
+        if is_joined := block.kind == Kind.ITEM and bool(texts) and block.level in introductions:
             texts[0] = introductions[block.level].then(": ", texts[0])
         introductions = {level: text for level, text in introductions.items() if level <= block.level}
         opens_list = following.kind == Kind.ITEM and following.level > block.level
         if opens_list and texts and _introduces(texts[-1].words):
             introductions[following.level] = texts.pop()
+        if texts and (_SEQUEL.match(texts[0].words) or _is_title(texts[0].words)) and not is_joined:
+            del texts[0]
         yield block, not (continues and block.level), texts
         continues = opens_list or block.level > 0
 
 
 def document_sentences(document: Document) -> Iterator[Sentence]:
-    line, paragraph, heading, blocks = 0, -1, "", list(_whole_lists(document.blocks))
+    line, paragraph, heading, blocks = 0, -1, document.heading, with_lists(document.blocks)
     for block, is_new, texts in _texts(blocks):
         paragraph += is_new
         if block.kind == Kind.HEADING:

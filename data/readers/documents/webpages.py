@@ -11,8 +11,9 @@ from lxml.html import HtmlElement
 
 from data.articles import Link
 from data.errors import UserError
-from data.readers.documents.blocks import GAP, Block, Document, Kind, titled
+from data.readers.documents.blocks import GAP, Block, Document, Kind, names_columns, titled
 from data.readers.markup import link_markup, without_links
+from data.text.cleaning import RAISED
 
 MAX_DEPTH = 200
 
@@ -33,12 +34,11 @@ _FURNITURE = re.compile(
     r"(?:(?:site|page|main|top|side|md|wy|theme-doc)[-_])?"
     r"(?:nav|navbar|navigation|menu|sidebar|footer|breadcrumbs?|toc|pagination)"
     r"|table-of-contents|cookie-?(?:banner|notice|consent)|skip-?(?:link|nav)|sr-only|visually-hidden|headerlink"
-    r"|hash-link|mw-editsection|footnotes?|footnote-ref|admonition-title"
+    r"|hash-link|mw-editsection|footnotes?|footnote-ref|(?:foot|end)note-\d+|admonition-title"
 )
 _CALLOUTS = frozenset(("admonition", "callout", "alert"))
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _REMOTE = re.compile(r"[a-z][a-z\d+.-]*:(?! )|//|#|$")
-_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _LINE_BREAK = "\n"
 
 
@@ -74,7 +74,7 @@ def _inline(element: HtmlElement) -> str:
     text = _escaped(element.text) + "".join(_inline(child) + _escaped(child.tail) for child in element)
     if element.tag == "sup":  # a footnote's mark, or a power
         is_mark = element.find(".//a") is not None or text.startswith("[")
-        return "" if is_mark else text.translate(_RAISED)
+        return "" if is_mark else text.translate(RAISED)
     if element.tag == "a" and not _REMOTE.match(target := element.get("href", "")) and text.strip():
         anchor = " ".join(without_links(text).split())
         return " " * text[0].isspace() + link_markup(Link(anchor, unquote(target))) + " " * text[-1].isspace()
@@ -103,9 +103,9 @@ def _table(table: HtmlElement) -> Iterator[Block] | None:
     if not rows or len(rows[0]) < 2 or table.xpath(".//table|.//h1|.//h2|.//*[@rowspan>1 or @colspan>1]"):
         return None
     is_marked = all(cell.tag == "th" or _is_all(cell, "b", "strong") for cell in rows[0] if cell.text_content().strip())
-    names = rows.pop(0) if len(rows) > 1 and (is_marked or len(rows[0]) > 2) else []
-    columns = tuple(map(_cell, names))
-    body = (Block(Kind.ROW, cells=tuple(map(_cell, row))) for row in rows)
+    texts = [tuple(map(_cell, row)) for row in rows]
+    columns = texts.pop(0) if (is_marked and len(rows) > 1) or names_columns(texts) else ()
+    body = (Block(Kind.ROW, cells=cells) for cells in texts)
     return iter([Block(Kind.COLUMNS, cells=columns if any(columns) else ()), *body])
 
 
