@@ -64,7 +64,7 @@ def _first_pages(name: str, path: Path) -> Iterator[RawPage]:
                     inside = file.name.removeprefix(f"{name}/")
                     yield from first_edition.read_markdown(decode(stream.read(), file.shown), inside)
                 elif opening[:1] == b"<" and not opening.startswith(b"<doc "):
-                    yield from read_dump(as_text(stream), file.shown)
+                    yield from read_dump(as_text(stream), file.shown, first_edition=True)
                 else:
                     yield from (read_doc_pages if opening[:1] == b"<" else read_json_pages)(as_text(stream), file.shown)
 

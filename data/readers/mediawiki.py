@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import IO
 from xml.parsers import expat
 
@@ -21,7 +22,7 @@ _FILES_AND_CATEGORIES = ("6", "14")
 class _Dump:
     """Gathers pages as the parser meets them. Of a page's revisions the last is kept."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, first_edition: bool) -> None:
         self.name, self.pages = name, list[RawPage]()
         self.parser = parser = expat.ParserCreate()
         parser.buffer_text = True
@@ -31,7 +32,7 @@ class _Dump:
         parser.StartDoctypeDeclHandler = lambda *_: self.refuse("a MediaWiki dump has no DOCTYPE.")
         self._open: list[dict[str, str]] = []  # the attributes of each open element
         self._page: dict[str, str] = {}
-        self._wiki, self._namespaces = Wiki(), set[str]()
+        self._wiki, self._namespaces = Wiki(first_edition=first_edition), set[str]()
         self.since_element = 0  # characters
 
     def refuse(self, cause: str) -> None:
@@ -54,7 +55,7 @@ class _Dump:
         elif tag == "namespace":
             self._namespaces.add(name := "".join(self._text))
             if attributes.get("key") in _FILES_AND_CATEGORIES:
-                self._wiki = Wiki(self._wiki.unlinked | {name.lower()})
+                self._wiki = replace(self._wiki, unlinked=self._wiki.unlinked | {name.lower()})
         elif tag == "page":
             self._add(self._page)
             self._page = {}
@@ -69,13 +70,15 @@ class _Dump:
         if target := page.get("redirect") or (written and written[1].strip()):
             target = page_id(target.partition("#")[0])
             self.pages.append(RawPage(target[:1].upper() + target[1:], Layout.PROSE, "", (page_id(title),)))
-        else:
+        elif self._wiki.first_edition:
             self.pages.append(RawPage.of(title, Layout.PROSE, self._wiki.lead(text)))
+        else:
+            self.pages.append(RawPage.of(title, Layout.WIKITEXT, self._wiki.trimmed(text)))
 
 
-def read_dump(stream: IO[str], name: str) -> Iterator[RawPage]:
+def read_dump(stream: IO[str], name: str, first_edition: bool = False) -> Iterator[RawPage]:
     """The lead of each article. A redirect is a page with no text, whose alias leads to its target."""
-    dump, chunk = _Dump(name), stream.read(_CHUNK).lstrip()
+    dump, chunk = _Dump(name, first_edition), stream.read(_CHUNK).lstrip()
     try:
         while chunk:
             dump.since_element += len(chunk)

@@ -1,6 +1,5 @@
 """The lead of a MediaWiki page, as prose with its links."""
 
-import calendar
 import html
 import re
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from mwparserfromhell.wikicode import Wikicode
 
 from data.articles import Link
 from data.readers.markup import link_markup
+from data.readers.wiki_templates import first_edition_words, template_words
 from data.text.cleaning import RAISED
 
 LEAD_CHARACTERS = 30_000
@@ -25,15 +25,11 @@ _BRACES = re.compile(r"\{\{|\}\}|^[ \t:]*\{\||^[ \t]*\|\}(?!\})", re.M)
 _STYLE = re.compile(r"'{5}|'{3}|''|__[A-Z]+__")
 _NOT_PROSE = re.compile(r"^[ \t]*[*#:;|!].*$", re.M)
 _TEXT_TAGS = frozenset("b i u s em strong span small big sub sup abbr nowiki code var cite font q onlyinclude".split())
-_SILENT = re.compile(r"ipa|respell|pron|audio|efn|sfn|ref|cit|clarif|when|who|which|dubious|anchor|r$|rp$|cn$|fact$")
-_FIXED = {"nbsp": " ", "snd": " – ", "spnd": " – ", "snds": " – ", "spaced ndash": " – ", "ndash": "–", "mdash": "—"}
-_FIXED |= {"mdashb": "—", "'s": "'s", "'": "'", "=": "="}
-_PREFIXED = {"circa": "c. ", "c.": "c. ", "us$": "US$", "nowrap": "", "nobr": "", "small": "", "smaller": ""}
-_PREFIXED |= {"nihongo": "", "abbr": "", "ill": "", "sic": "", "val": "", "flag": "", "vr": ""}
-_UNITS = {"km2": "square kilometres", "sqkm": "square kilometres", "sqmi": "square miles", "mi2": "square miles"}
-_UNITS |= {"m2": "square metres", "sqft": "square feet", "mi": "miles", "ft": "feet", "m": "metres", "in": "inches"}
-_UNITS |= {"acre": "acres", "ha": "hectares", "C": "°C", "F": "°F"}
-_RANGES = {"-": "–", "–": "–", "to": " to ", "and": " and ", "or": " or ", "by": " by "}
+_BRACKETS = re.compile(r"\([^()\n]{0,2000}\)")
+_HOLED_PART = re.compile(r"(?<=[(;])(?:&#?\w+;|[^();])*?\{\{\}\}(?:&#?\w+;|[^();])*")  # an aside can do without it
+_PROSE_LINE = re.compile(r"^(?:[^\W_]|'')", re.M)
+_PLAIN_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
+_MARKS = re.compile(r"\{\{[^{}|]*|<[^<>]*>|\[\[(?i:file|image|category):[^\n]*|https?://\S+|\|\s*\w+\s*=")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
 
 
@@ -51,44 +47,29 @@ def _without_blocks(text: str) -> str:
     return "".join([*kept, text[done : start if depth and "\n|" in text[start:] else None]])
 
 
-def _date(numbers: list[str]) -> str | None:
-    year, month, day = [*numbers, "", ""][:3]
-    if not year.isdecimal():
-        return None
-    name = calendar.month_name[int(month)] if month.isdecimal() and len(month) < 3 and int(month) <= 12 else month
-    return " ".join(filter(None, (day.lstrip("0"), name, year)))
-
-
-def _measure(values: list[str]) -> str:
-    amount, *rest = values
-    while len(rest) > 2 and rest[0] in _RANGES:
-        amount, rest = amount + _RANGES[rest[0]] + rest[1], rest[2:]
-    inches = f" {rest[1]} inches" if rest[2:3] == ["in"] else ""
-    amount = re.sub(r"(?<![\d.,])\d{4,15}(?!\d)", lambda digits: f"{int(digits[0]):,}", amount)
-    return f"{amount} {_UNITS.get(rest[0], rest[0])}{inches}"
-
-
 @dataclass(frozen=True)
 class Wiki:
     unlinked: frozenset[str] = frozenset(("file", "image", "category"))  # namespaces whose links show no text
+    first_edition: bool = False  # read as release 0.2.0 did, whose runs cite these sentences by number
 
     def _template(self, template: Template, linking: bool) -> str | None:
-        """The words of the templates that running text most often has."""
         name = " ".join(str(template.name).replace("_", " ").lower().split())
-        if _SILENT.match(name):
-            return ""
         values = [self._text(given.value, linking).strip() for given in template.params if not given.showkey]
-        if name in _FIXED or not values:
-            return _FIXED.get(name, _PREFIXED.get(name))
-        if name in _PREFIXED:
-            return _PREFIXED[name] + values[0]
-        if name in ("convert", "cvt") and len(values) > 1:
-            return _measure(values)
-        if name == "as of" and (date := _date(values)):
-            return f"{'as' if template.has('lc') else 'As'} of {date}"
-        if re.fullmatch(r"(?:birth|death|start|end) date(?: and age)?", name):
-            return _date(values)
-        return values[-1] if name in ("lang", "transl", "transliteration") else None
+        if self.first_edition:
+            return first_edition_words(name, values, template.has)
+        if name.startswith("formatnum:"):
+            name, values = "formatnum", [self._text(template.name, False).partition(":")[2].strip()]
+        return template_words(name, values, template.has)
+
+    def _gap(self, before: str, node: Node) -> str:
+        """What stands for a node whose words are not known. A note after a word or a stop takes nothing away."""
+        if self.first_edition:
+            within = re.search(r"[\w>,] +$", before[-9:]) and before.rfind("(") <= before.rfind(")")
+            return HOLE if within else ""
+        has_values = isinstance(node, Template) and any(not given.showkey for given in node.params)
+        is_note = re.search(r"(?:\D[.,]|[;:!?\")])$" if has_values else r"[\w.,;:!?\")>]$", before[-2:])
+        is_own_line = isinstance(node, Tag) and str(node.tag).lower() not in ("math", "chem", "ce")
+        return "" if is_note or (is_own_line and before[-1:] in ("", "\n")) else HOLE
 
     def _link(self, link: Wikilink, linking: bool) -> str:
         target = html.unescape(str(link.title)).strip()
@@ -117,9 +98,7 @@ class Wiki:
         text = ""
         for node in code.nodes:
             if (words := self._words(node, linking)) is None:
-                # An aside in brackets, or a note after a word or a stop, takes nothing from its sentence.
-                within = re.search(r"[\w>,] +$", text[-9:]) and text.rfind("(") <= text.rfind(")")
-                words = HOLE if within else ""
+                words = self._gap(text, node)
             text += words
         return text
 
@@ -127,6 +106,8 @@ class Wiki:
         code = mwparserfromhell.parse(_STYLE.sub("", _without_blocks(wikitext)), skip_style_tags=True)
         # Letters right after a link are part of it: [[river]]s.
         text = re.sub(r"</a>([a-z]+)", r"\1</a>", _NOT_PROSE.sub("", self._text(code)))
+        if not self.first_edition:
+            text = _BRACKETS.sub(lambda brackets: _HOLED_PART.sub("", brackets[0]), text)
         return filter(None, (" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", text)))
 
     def lead(self, wikitext: str) -> str:
@@ -135,3 +116,20 @@ class Wiki:
             if prose := "\n".join(self._paragraphs(section[:LEAD_CHARACTERS])):
                 return prose
         return ""
+
+    def trimmed(self, wikitext: str) -> str:
+        """The part of a page that `lead` needs, found without parsing it. Any `Wiki` reads the same lead from that."""
+        heading = _HEADING.search(wikitext, 0, 4 * LEAD_CHARACTERS)
+        above = _ASIDES.sub("", wikitext[: heading.start() if heading else 4 * LEAD_CHARACTERS])
+        kept = _without_blocks(above[:LEAD_CHARACTERS])
+        if not _PROSE_LINE.search(kept):
+            sections = _HEADING.split(_ASIDES.sub("", wikitext[: 4 * LEAD_CHARACTERS]), 3)[:3]
+            kept = "\n==-==\n".join(_without_blocks(section[:LEAD_CHARACTERS]) for section in sections)
+        for namespace in self.unlinked - Wiki.unlinked:
+            kept = re.sub(rf"\[\[\s*{re.escape(namespace)}\s*:", "[[File:", kept, flags=re.I)
+        return kept.strip()
+
+
+def bare_words(wikitext: str) -> str:
+    """Roughly the words that a reader sees, without the cost of parsing."""
+    return html.unescape(_PLAIN_LINK.sub(r"\1", _MARKS.sub(" ", wikitext)))
