@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 import pypdfium2
@@ -85,14 +85,16 @@ def _words(page: pypdfium2.PdfPage, number: int) -> Iterator[Line]:
 def _line(words: list[Line]) -> Line:
     first, lettered = words[0], [word for word in words if any(map(str.isalpha, word.text))] or words
     size = median([word.size for word in lettered if not word.monospaced] or [first.size])
-    small = [word.text.isdigit() and word.size < 0.8 * size for word in words]
-    text = "".join(
-        w.text.translate(RAISED) if is_small else f" {w.text}" for w, is_small in zip(words, small, strict=True)
-    )
-    bold, monospaced = all(word.bold for word in lettered), all(word.monospaced for word in words)
-    y, width = median(word.y for word in lettered), first.right - first.left
-    return Line(
-        text.strip(), first.page, first.left, words[-1].right, y, size, bold, monospaced, width, first.in_margin
+    spaced = (w.text.translate(RAISED) if w.text.isdigit() and w.size < 0.8 * size else f" {w.text}" for w in words)
+    return replace(
+        first,
+        text="".join(spaced).strip(),
+        right=words[-1].right,
+        y=median(word.y for word in lettered),
+        size=size,
+        bold=all(word.bold for word in lettered),
+        monospaced=all(word.monospaced for word in words),
+        first_word=first.right - first.left,
     )
 
 

@@ -13,6 +13,12 @@ Box = list[Line]  # the lines of one paragraph, item or cell
 _COMPOUND = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 
 
+def _is_address(before: str, after: str) -> bool:
+    """Whether a line ends inside a web or email address, which may be broken anywhere."""
+    end, start = before.split()[-1], after.split()[0]
+    return bool(re.search(r"^\(?https?:|\w@", end) and re.search(r"/|\.[a-z]", start) and not start.startswith("http"))
+
+
 class Typesetting:
     def __init__(self, lines: list[Line]) -> None:
         sizes = Counter[float]()
@@ -58,9 +64,10 @@ class Typesetting:
     def text(self, box: Box) -> str:
         parts = [box[0].text]
         for line in box[1:]:
-            if re.search(r"\w-$", parts[-1]) and line.text[0].islower() and self._was_broken(parts[-1], line.text):
+            same_case = line.text[0].islower() or (parts[-1][-3:] + line.text[:2]).isupper()
+            if re.search(r"\w-$", parts[-1]) and same_case and self._was_broken(parts[-1], line.text):
                 parts[-1] = parts[-1][:-1]
-            elif not re.search(r"[^\s-][-–—/]$|\xad$", parts[-1]) and line.text[0] != "—":
+            elif not re.search(r"[^\s-][-–—/]$|\xad$", parts[-1]) and not _is_address(parts[-1], line.text):
                 parts.append(" ")
             parts.append(line.text)
         return html.escape("".join(parts), quote=False)

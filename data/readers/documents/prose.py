@@ -32,6 +32,7 @@ _NOTE_MARKS = re.compile(
     r"(?<=[\w.,)])\*+(?![\w*])|(?<!\S)\*+(?=[A-Z])|(?:^|(?<=[^\W\d]{3})|(?<=[.,;:!?\"”)]))[⁰¹²³⁴⁵⁶⁷⁸⁹]+|^\[![A-Z]+\]"
 )
 _SEQUEL = re.compile(r"(?:with|by|and|or|but|to|for|then|which|that|in|on|at|from|as|if|is|are) ")
+_PLAIN_SENTENCE = re.compile(r"[A-Z](?=[^.]* [a-z]{4})[\w ,'’-]{20,400}[a-z]{4}\.(?:$| [A-Z])")
 _IN_TITLES = frozenset("a an and by for from in of on or that the this to with".split())
 _SYMBOLS = re.compile("[\U0001f000-\U0001faff\u2600-\u2712\u2719-\u27bf\u2b50\ufe0f\u200b\u200d\u2060\ufeff\xad]")
 
@@ -85,7 +86,7 @@ def _finished(text: str) -> str | None:
     if text.endswith(":") and _NEEDS_SEQUEL.search(" ".join(text.split()[-4:])):
         return None  # it introduced code or a picture
     text = RUNS_ON.sub("", text).rstrip(":-–— ")
-    return f"{text}." if len(text.split()) >= FEWEST_WORDS else None
+    return f"{text}." if len(text.split()) >= (3 if ": " in text else FEWEST_WORDS) else None
 
 
 def _row(columns: list[str], cells: tuple[str, ...]) -> list[_Text]:
@@ -155,6 +156,6 @@ def document_sentences(document: Document) -> Iterator[Sentence]:
 
 
 def has_text(document: Document) -> bool:
-    """Whether a document is likely to give a sentence. It is much quicker than finding them."""
-    texts = (" ".join(block.cells) or block.text for block in document.blocks if block.kind != Kind.HEADING)
-    return any(_finished(_tidy(without_links(text.partition(GAP)[0])[:500])) or len(text) > 200 for text in texts)
+    """Whether a document gives a sentence. Most have a plain one, which saves splitting them all while indexing."""
+    texts = (block.text for block in document.blocks if block.kind == Kind.PARAGRAPH)
+    return any(map(_PLAIN_SENTENCE.match, texts)) or any(document_sentences(document))

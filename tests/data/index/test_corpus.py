@@ -185,7 +185,7 @@ def test_a_repeated_title_is_counted(tmp_path, indexed):
         ("a.jsonl", b"\n\n", "the corpus is empty"),
         ("a.jsonl.gz", gzip.compress(FEVER.encode())[:-20], "cannot be read"),
         ("a.zip", b"PK\3\4 cut short", "cannot be read"),
-        ("a.pdf", b"", "no corpus files"),
+        ("a.png", b"", "no corpus files.*a.png"),
     ],
     ids=range(15),
 )

@@ -37,7 +37,7 @@ DUMP = (
 
 
 def sentences(wikitext):
-    return [s.text for s in RawPage("A", Layout.PROSE, Wiki().lead(wikitext)).parse().sentences]
+    return [s.text for s in RawPage("A", Layout.WIKITEXT, Wiki().trimmed(wikitext)).parse().sentences]
 
 
 def test_articles_links_and_redirects(tmp_path, indexed):
@@ -86,6 +86,10 @@ def test_a_sitemap_among_notes_is_no_corpus(tmp_path, indexed):
         ("Ada ({{birth date|1867|3|7}}{{snd}}1934) was a poet.", ["Ada (7 March 1867 – 1934) was a poet."]),
         ("It has 10<sup>6</sup> {{lang|fr|fleurs}}.{{citation needed}}", ["It has 10⁶ fleurs."]),
         ("It weighs {{unknown|5}} in all. Its rule is <math>x</math> here. It is red.", ["It is red."]),
+        ("It is red. {{sortname|Ada|Marsh}} paid £{{formatnum:5000}}.", ["It is red.", "Ada Marsh paid £5,000."]),
+        ("It is {{convert|120|to(-)|130|km}} long.", ["It is 120 to 130 km long."]),
+        ("{{x|A}} left. It has&nbsp;{{x|3}} mills. It is 5{{x|1|2}} m. It is red.", ["It is red."]),
+        ("Ada ({{lang-fr|Ade}}; born 1867) was a poet.{{by whom|a}}", ["Ada (born 1867) was a poet."]),
         ("It is red.\n{|\n|-\n| a cell\n|}\n* An item.\n[[Category:Things]][[de:Ding]]", ["It is red."]),
         ("It was [[:Category:Odes|an ode]] on\n[http://example.org a site].", ["It was an ode on a site."]),
     ],
