@@ -1,33 +1,17 @@
 """Target words: what GEM is asked to use in a sentence."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from data.text.words import phrase_spans, words
+from data.text.words import FUNCTION_WORDS, folded, phrases, words
 
-GAP = "..."
+PHRASE_WORDS = 3
 
 
 @dataclass(frozen=True)
 class Targets:
-    """Single words as in the paper or, with `whole_phrases`, a sentence's phrases in order.
-
-    Between phrases GEM writes only function words, except at a GAP, where it adds content of its own.
-    """
-
     items: tuple[str, ...] = ()
-    whole_phrases: bool = False
-
-    @property
-    def wanted(self) -> tuple[str, ...]:
-        return tuple(item for item in self.items if item != GAP)
-
-    @property
-    def text(self) -> str:
-        """As the target encoder reads them."""
-        return "".join(f"{item} | " for item in self.items).strip() if self.whole_phrases else " ".join(self.items)
 
 
 def in_order(items: Sequence[str], count: int, random: Random) -> tuple[str, ...]:
@@ -48,25 +32,17 @@ def random_words(sentence: str, random: Random, noise: Sequence[str] = ()) -> Ta
     return Targets(tuple(chosen))
 
 
-def _chunks(text: str, binds: Callable[[str], bool]) -> list[str]:
-    """A text's phrases, run together across the function words for which `binds` holds."""
-    spans: list[tuple[int, int]] = []
-    for start, end in phrase_spans(text):
-        since = spans[-1][1] if spans else len(text) - len(text.lstrip())
-        if binds(text[since:start]):
-            start = spans.pop()[0] if spans else since
-        spans.append((start, end))
-    return [text[start:end] for start, end in spans]
+def content_phrases(text: str) -> list[tuple[str, ...]]:
+    """A text's runs of content words, each cut to its last few: ("Boston", "Marathon")."""
+    runs = ([word for word in words(phrase) if word.lower() not in FUNCTION_WORDS] for phrase in phrases(text))
+    return list(dict.fromkeys(tuple(run[-PHRASE_WORDS:]) for run in runs if run))
 
 
-def random_phrases(sentence: str, random: Random) -> Targets:
-    """For training: a sentence's phrases, some run together, and some left out with a GAP to show where."""
-    binding, dropping = random.choice((0, 0.3, 0.6, 0.8)), random.choice((0, 0, 0.15, 0.4))
-    items: list[str] = []
-    # Where clauses are joined is always GEM's to write.
-    for chunk in _chunks(sentence, lambda between: random.random() < binding and not re.search(r"and \w|wh", between)):
-        if len(chunk) > 40 or random.random() >= dropping:
-            items.append(chunk)
-        elif items[-1:] != [GAP]:
-            items.append(GAP)
-    return Targets(tuple(items), whole_phrases=True)
+def words_taken(claim: str, texts: Sequence[str], random: Random) -> Targets:
+    """For training: up to three of the phrases that a claim took from its passages, most often from the last."""
+    used = set(folded(claim))
+    found = (tuple(w for w in phrase if w.casefold() in used) for text in texts for phrase in content_phrases(text))
+    taken, earlier = list(dict.fromkeys(filter(None, found))), set(folded(" ".join(texts[:-1])))
+    drawn = sorted(taken, key=lambda p: random.random() * (1 if earlier.isdisjoint(map(str.casefold, p)) else 3))
+    chosen = drawn[: random.choice((0, 1, 1, 2, 2, 2, 3))]
+    return Targets(tuple(dict.fromkeys(word for phrase in taken if phrase in chosen for word in phrase)))

@@ -1,40 +1,26 @@
-"""Batched sampling with a key/value cache. Each context is encoded once for all its candidates."""
+"""Batched sampling with a KV cache. Each context is encoded once for all its candidates."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from data.targets import Targets
 from data.text.sentences import finished_sentence
 from gem.model import KVCache, Span, Stream
-from gem.samples import TARGET_TOKENS
+from gem.samples import CONTEXT_TOKENS, TARGET_TOKENS
 from gem.scoring import encode_inputs
 from gem.tokenizer import END_OF_TEXT, Tokenizer
 from gem.weights import LoadedGem
 
 BATCH_CANDIDATES = 96
-CONTEXT_TOKENS = 320
 OPENING_TOKENS = 160
-
-
-class Constraint(Protocol):
-    """Steers one candidate. `text` is all that has been written, the opening included."""
-
-    def choices(self, text: str) -> Sequence[int] | None:
-        """The only tokens that can come next, or None where the model writes freely.
-
-        A run of tokens without a choice costs the model one step, and a choice costs only its own logits.
-        """
-
-    def pulls(self, text: str) -> Mapping[int, float]:
-        """In free writing, what to add to the logits of some tokens."""
-
-    def allows(self, text: str, piece: str) -> bool:
-        """In free writing, whether a token's text may follow."""
+CACHE_BLOCK = 32
+LONGEST_LINE = 200  # characters; the paper's filter rejects a longer claim, so a cued one stops there
+CERTAIN_COPY = 0.96  # an edit never departs from its original where GEM is as sure of copying as this
 
 
 @dataclass(frozen=True)
@@ -42,13 +28,17 @@ class Sampling:
     temperature: float = 0.8  # 0 is greedy
     top_k: int = 40
     max_tokens: int = 64
+    target_bias: float = 0  # added to the logit of a target word's first token, until the sentence has that word
+    logit_bias: NDArray[np.float32] | None = None  # [vocabulary], added to the likeliest tokens' logits
 
 
 @dataclass(frozen=True)
 class Candidate:
     targets: Targets
     seed: int
-    constraint: Constraint | None = None
+    cue: str = ""  # from gem.cues. It comes before the sentence, which then runs to the end of its line
+    original: str = ""  # for an edit, the sentence that it changes
+    prefix: tuple[int, ...] = ()  # tokens of an earlier completion, to take again before sampling
 
 
 @dataclass(frozen=True)
@@ -58,133 +48,147 @@ class Prompt:
     candidates: Sequence[Candidate]
 
 
+@dataclass(frozen=True)
+class Step:
+    """The likeliest tokens at one point of a sentence, and the one that was taken."""
+
+    options: list[int]
+    log_probabilities: NDArray[np.float32]
+    chosen: int  # an index into both
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    steps: Sequence[Step]  # after the cue and the opening
+
+    @property
+    def tokens(self) -> tuple[int, ...]:
+        return tuple(step.options[step.chosen] for step in self.steps)
+
+    @property
+    def log_probabilities(self) -> list[float]:
+        return [float(step.log_probabilities[step.chosen]) for step in self.steps]
+
+
+def _given_tokens(tokenizer: Tokenizer, cue: str, opening: str) -> list[int]:
+    """The present text before the first sampled token."""
+    return tokenizer.present(" ".join(filter(None, (cue, opening))))[-OPENING_TOKENS:]
+
+
 @dataclass
 class _Writing:
     """A candidate's sentence as it grows."""
 
     row: int
     owner: int
-    constraint: Constraint | None
+    candidate: Candidate
     opening: str
-    noise: Tensor  # [max tokens, top k] Gumbel noise, so that a sample depends on its own seed alone
-    start: int  # its first token's position
-    tokens: list[int]
-    text: str
-    written: int = 0  # tokens after the opening
-    seen: int = 0  # tokens that the model has had
+    noise: NDArray[np.float64]  # [max tokens, top k + 2] Gumbel noise, so that a sample depends on its own seed alone
+    position: int  # of the first unread token
+    unread: list[int]  # tokens that the model has yet to be given
+    to_copy: list[int]  # the rest of an edit's original, until the edit departs from it
+    unused: dict[str, int]  # target words that the sentence lacks so far, each with its first token
+    text: str = ""
+    tokens: list[int] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
     done: bool = False
-    choices: Sequence[int] | None = None  # for its next token
 
-    def append(self, token: int, tokenizer: Tokenizer) -> None:
-        """Stops inside the opening ("Warner Bros. Records") are no ends, so the rule is shown a stand-in for it."""
+    def choose(self, tokens: list[int], log_probabilities: NDArray[np.float32], sampling: Sampling) -> int:
+        """Which of the likeliest `tokens` comes next.
+
+        A low temperature would make an edit copy its whole original. So whether to depart is drawn at GEM's own odds.
+        """
+        noise, again = self.noise[len(self.tokens)], self.candidate.prefix[len(self.tokens) :]
+        if again and again[0] in tokens:
+            return tokens.index(again[0])
+        bias = 0 if sampling.logit_bias is None else sampling.logit_bias[tokens]
+        scores = log_probabilities + bias + sampling.temperature * noise[: len(tokens)]
+        for token in set(self.unused.values()).intersection(tokens):
+            scores[tokens.index(token)] += sampling.target_bias
+        if self.to_copy and self.to_copy[0] in tokens:
+            copy = tokens.index(self.to_copy[0])
+            chance = float(np.exp(log_probabilities[copy]))
+            if chance >= CERTAIN_COPY or np.log(chance / (1 - chance)) + noise[-1] > noise[-2]:
+                return copy
+            scores[copy] = -np.inf
+        return int(scores.argmax())
+
+    def append(self, step: Step, tokenizer: Tokenizer) -> None:
+        token = step.options[step.chosen]
+        self.unread, self.to_copy = [token], self.to_copy[1:] if self.to_copy[:1] == [token] else []
         self.tokens.append(token)
-        self.written += 1
-        self.text = tokenizer.decode(self.tokens).lstrip(" ")
+        self.steps.append(step)
+        written = tokenizer.decode(self.tokens)
         if token == tokenizer.end_of_text:
             # After a whole sentence this token is just the end. Within one it stays, for the filter to see.
-            self.done, self.text = True, self.text.replace(f".{END_OF_TEXT}", ".")
-        elif (sentence := finished_sentence(f"Subject{self.text[len(self.opening) :]}")) is not None:
-            self.done, self.text = True, self.opening + sentence.removeprefix("Subject")
-        self.done |= self.written == len(self.noise)
-
-    def append_forced(self, tokenizer: Tokenizer) -> None:
-        while not self.done and self.constraint:
-            self.choices = self.constraint.choices(self.text)
-            if not self.choices or len(self.choices) > 1:
-                return
-            self.append(self.choices[0], tokenizer)
-
-    def append_first_allowed(self, ranked: list[int], tokenizer: Tokenizer) -> None:
-        """Where a constraint allows none of the tokens, the sentence goes on and is left to the filters."""
-        allowed = (t for t in ranked if not self.constraint or self.constraint.allows(self.text, tokenizer.pieces[t]))
-        self.append(next(allowed, ranked[0]), tokenizer)
-
-
-def _shuffled(logits: Tensor, tokens: Tensor, writings: Sequence[_Writing], sampling: Sampling) -> list[list[int]]:
-    """Each candidate's likeliest tokens in sampled order: the first that is allowed is a fair draw."""
-    best, places = logits.topk(min(sampling.top_k, logits.size(1)))
-    noise = torch.stack([writing.noise[writing.written, : best.size(1)] for writing in writings])
-    order = (best.cpu() + sampling.temperature * noise).argsort(descending=True, stable=True)
-    return tokens.gather(1, places).cpu().gather(1, order).tolist()
-
-
-def _choose(gem: LoadedGem, states: Tensor, writings: Sequence[_Writing], sampling: Sampling) -> None:
-    """Each candidate takes one of its choices."""
-    choices = [writing.choices or () for writing in writings]
-    most = max(map(len, choices))
-    tokens = torch.tensor([[*row, *[-1] * (most - len(row))] for row in choices], device=states.device)
-    logits = gem.model.logits_among(states, tokens.clamp_min(0)).masked_fill_(tokens < 0, -torch.inf)
-    for writing, ranked in zip(writings, _shuffled(logits, tokens, writings, sampling), strict=True):
-        writing.append(ranked[0], gem.tokenizer)
-
-
-def _write_freely(gem: LoadedGem, states: Tensor, writings: Sequence[_Writing], sampling: Sampling) -> None:
-    logits = gem.model.logits(states).float()
-    pulls = [
-        (place, token, amount)
-        for place, writing in enumerate(writings)
-        if writing.constraint
-        for token, amount in writing.constraint.pulls(writing.text).items()
-    ]
-    if pulls:
-        places, tokens, amounts = (torch.tensor(column, device=logits.device) for column in zip(*pulls, strict=True))
-        logits.index_put_((places, tokens), amounts.float(), accumulate=True)
-    every = torch.arange(logits.size(1), device=logits.device).expand_as(logits)
-    for writing, ranked in zip(writings, _shuffled(logits, every, writings, sampling), strict=True):
-        writing.append_first_allowed(ranked, gem.tokenizer)
+            self.done, written = True, written.replace(f".{END_OF_TEXT}", ".")
+        elif self.candidate.cue:
+            written, line_end, _ = written.partition("\n")
+            self.done = bool(line_end) or len(written) > LONGEST_LINE + 1
+        elif (sentence := finished_sentence(f"Subject{written}")) is not None:
+            # Stops inside the opening ("Warner Bros. Records") are no ends, so the rule is shown a stand-in for it.
+            self.done, written = True, sentence.removeprefix("Subject")
+        self.text = (self.opening + written).strip(" ")
+        self.unused = {word: first for word, first in self.unused.items() if first != token and word not in self.text}
+        self.done |= len(self.tokens) == len(self.noise)
 
 
 def _prefill(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> tuple[KVCache, list[_Writing]]:
-    tokenizer, contexts, targets, writings = gem.tokenizer, [], [], []
+    tokenizer, config, contexts, targets, writings = gem.tokenizer, gem.model.config, [], [], []
+    room = min(CONTEXT_TOKENS, config.positions - OPENING_TOKENS - sampling.max_tokens)
     for row, prompt in enumerate(prompts):
-        opening = tokenizer.present(prompt.opening)[:OPENING_TOKENS]
-        room = min(CONTEXT_TOKENS, gem.model.shape.positions - len(opening) - sampling.max_tokens)
         contexts.append(context := tokenizer.context(prompt.context, room))
         targets.append([tokenizer.targets(candidate.targets, TARGET_TOKENS) for candidate in prompt.candidates])
-        for owner, candidate in enumerate(prompt.candidates, 1):
-            noise = torch.tensor(
-                np.random.default_rng(candidate.seed).gumbel(size=(sampling.max_tokens, sampling.top_k))
-            )
-            writings.append(
-                _Writing(
-                    row, owner, candidate.constraint, prompt.opening, noise, len(context), list(opening), prompt.opening
-                )
-            )
-    memory = KVCache(spare=max(map(len, targets)) * sampling.max_tokens)
-    encode_inputs(gem.model, contexts, targets, memory)
-    return memory, writings
+        for owner, (candidate, own) in enumerate(zip(prompt.candidates, targets[-1], strict=True), 1):
+            noise = np.random.default_rng(candidate.seed).gumbel(size=(sampling.max_tokens, sampling.top_k + 2))
+            _, start = config.starts(len(context), len(own))
+            given = _given_tokens(tokenizer, candidate.cue, prompt.opening)
+            to_copy = tokenizer.present(candidate.original) if candidate.original and not prompt.opening else []
+            unused = {word: tokenizer.present(word)[0] for word in candidate.targets.items if word[:1].isalpha()}
+            writings.append(_Writing(row, owner, candidate, prompt.opening, noise, start, given, to_copy, unused))
+    cache = KVCache(CACHE_BLOCK)
+    encode_inputs(gem.model, contexts, targets, cache)
+    return cache, writings
 
 
-def _step(gem: LoadedGem, active: Sequence[_Writing], rows: int, memory: KVCache) -> Tensor:
-    """Give the model the tokens that it has not had, and answer each candidate's last state."""
-    spans: list[list[Span]] = [[] for _ in range(rows)]
+def _step(gem: LoadedGem, active: Sequence[_Writing], rows: list[int], cache: KVCache) -> Tensor:
+    """Give the model the tokens that it has not had, and answer the logits of each candidate's next one."""
+    spans: dict[int, list[Span]] = {row: [] for row in rows}
     for writing in active:
-        spans[writing.row].append(Span(writing.tokens[writing.seen :], writing.owner, writing.start + writing.seen))
-        writing.seen = len(writing.tokens)
-    ends = torch.tensor([len(span.tokens) for row in spans for span in row], device=gem.model.device).cumsum(0) - 1
-    return gem.model.states(Stream.pack(spans, gem.model.device), memory, ends)
+        spans[writing.row].append(Span(writing.unread, writing.owner, writing.position))
+        writing.position += len(writing.unread)
+    ends = (
+        torch.tensor([len(span.tokens) for row in spans.values() for span in row], device=gem.model.device).cumsum(0)
+        - 1
+    )
+    return gem.model(Stream.pack(list(spans.values()), gem.model.device), cache, ends)
 
 
 @torch.inference_mode()
-def _decode_batch(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> list[list[str]]:
+def _complete_batch(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> list[list[Completion]]:
     with gem.device.computing():
-        memory, writings = _prefill(gem, prompts, sampling)
-        while True:
-            for writing in writings:
-                writing.append_forced(gem.tokenizer)
-            if not (active := [writing for writing in writings if not writing.done]):
-                break
-            states = _step(gem, active, len(prompts), memory)
-            for write, bound in ((_choose, True), (_write_freely, False)):
-                if places := [place for place, writing in enumerate(active) if bool(writing.choices) == bound]:
-                    write(gem, states[places], [active[place] for place in places], sampling)
-    return [[writing.text for writing in writings if writing.row == row] for row in range(len(prompts))]
+        cache, writings = _prefill(gem, prompts, sampling)
+        rows = list(range(len(prompts)))
+        while active := [writing for writing in writings if not writing.done]:
+            if len(live := sorted({writing.row for writing in active})) <= 0.7 * len(rows):
+                cache.keep([rows.index(row) for row in live])
+                rows = live
+            best, likeliest = _step(gem, active, rows, cache).float().log_softmax(1).topk(sampling.top_k)
+            for writing, tokens, odds in zip(active, likeliest.tolist(), best.cpu().numpy(), strict=True):
+                writing.append(Step(tokens, odds, writing.choose(tokens, odds, sampling)), gem.tokenizer)
+    return [[Completion(w.text, w.steps) for w in writings if w.row == row] for row in range(len(prompts))]
 
 
-def decode(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> Iterator[list[str]]:
+def complete(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> Iterator[list[Completion]]:
     """For each prompt, the first sentence that each of its candidates writes."""
     if not prompts:
         return
     most = max(1, BATCH_CANDIDATES // max(len(prompt.candidates) for prompt in prompts))
-    for places in np.array_split(np.arange(len(prompts)), -(-len(prompts) // most)):
-        yield from _decode_batch(gem, [prompts[place] for place in places], sampling)
+    for indices in np.array_split(np.arange(len(prompts)), -(-len(prompts) // most)):
+        yield from _complete_batch(gem, [prompts[index] for index in indices], sampling)
+
+
+def decode(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> Iterator[list[str]]:
+    """As `complete`, but only the text."""
+    return ([completion.text for completion in row] for row in complete(gem, prompts, sampling))

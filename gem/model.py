@@ -1,4 +1,4 @@
-"""The architecture of section 3.2 of the paper.
+"""GEM: the architecture of section 3.2 of the paper, on a base of the GPT-2 or the Llama family.
 
 A batch has one row for each context. A row holds the context's tokens and those of every sentence written
 from it, and each token has an owner. One rule then gives all the attention: a token sees the earlier tokens
@@ -15,16 +15,41 @@ from torch.nn import functional
 
 PADDING, SHARED = -1, 0  # other owners are a row's sentences, numbered from 1
 TARGET_POSITIONS = 256
-CACHED_TOKENS = 512  # so many at a time stay in a processor's cache
+CACHED_TOKENS = 192  # so many at a time stay in a processor's cache
 
 
 @dataclass(frozen=True)
 class Config:
+    """The sizes of a base model. One with a `rope_base` is a Llama: rotary positions, RMSNorm, gates and no biases."""
+
     vocabulary: int
     positions: int
     width: int
+    feed_width: int
     layers: int
     heads: int
+    key_heads: int  # fewer than `heads` where several queries share a key and a value
+    norm_epsilon: float
+    rope_base: float = 0
+
+    @property
+    def is_llama(self) -> bool:
+        return self.rope_base > 0
+
+    @property
+    def head_width(self) -> int:
+        return self.width // self.heads
+
+    def norm(self) -> nn.Module:
+        return (nn.RMSNorm if self.is_llama else nn.LayerNorm)(self.width, self.norm_epsilon)
+
+    def starts(self, context: int, targets: int) -> tuple[int, int]:
+        """The first positions of the target words and of the present text, given the two inputs' lengths.
+
+        GPT-2's target encoder has a table of positions of its own. Rotary positions have no table, so there the
+        target words, less their hidden start token, take the positions between the context and the text.
+        """
+        return (context - 1, context + max(0, targets - 1)) if self.is_llama else (0, context)
 
 
 @dataclass(frozen=True)
@@ -56,75 +81,108 @@ class Stream:
 
 
 class KVCache:
-    """The keys and values of every layer. For decoding, it allocates `spare` slots ahead of need."""
+    """The keys and values of every layer.
 
-    def __init__(self, spare: int = 0) -> None:
-        self.spare = spare
+    It grows `block` slots at a time, and attention runs over the empty ones too. For decoding that is far quicker than
+    a view of the used part, which the processor's kernels would copy, and compile anew, at every step.
+    """
+
+    def __init__(self, block: int = 1) -> None:
+        self._block, self._used = block, 0
         self.owners: Tensor | None = None  # [rows, slots]
-        self._layers: dict[int, Tensor] = {}  # [2, rows, heads, slots, head width]
+        self._layers: dict[int, Tensor] = {}  # [2, rows, key heads, slots, head width]
 
     def admit(self, owners: Tensor) -> Tensor:
         """Make room for new slots, and answer what each may see: [rows, 1, new slots, all slots]."""
-        self.owners = owners if self.owners is None else torch.cat([self.owners, owners], dim=1)
-        known = self.owners[:, None, :]
-        visible = (known == SHARED) | (known == owners[:, :, None])
-        return visible.tril(known.size(2) - owners.size(1))[:, None]
+        before, self._used = self._used, self._used + owners.size(1)
+        known = owners if self.owners is None else torch.cat([self.owners[:, :before], owners], dim=1)
+        self.owners = functional.pad(known, (0, -self._used % self._block), value=PADDING)
+        visible = (self.owners[:, None] == SHARED) | (self.owners[:, None] == owners[:, :, None])
+        return visible.tril(before)[:, None]
 
     def extend(self, layer: int, new: Tensor) -> Tensor:
         """Store one layer's keys and values for the slots last admitted, and answer all that it holds."""
         assert self.owners is not None
-        held, used = self._layers.get(layer), self.owners.size(1)
-        before = used - new.size(3)
-        if held is None or used > held.size(3):
-            old, held = held, new.new_empty(*new.shape[:3], used + self.spare, new.size(4))
-            if old is not None:
-                held[:, :, :, :before] = old[:, :, :, :before]
-        held[:, :, :, before:used] = new
-        self._layers[layer] = held
-        return held[:, :, :, :used]
+        held, slots = self._layers.get(layer, new[:, :, :, :0]), self.owners.size(1)
+        if held.size(3) < slots:
+            held = self._layers[layer] = functional.pad(held, (0, 0, 0, slots - held.size(3))).contiguous()
+        held[:, :, :, self._used - new.size(3) : self._used] = new
+        return held
+
+    def keep(self, rows: list[int]) -> None:
+        """Forget the other rows, whose sentences are finished."""
+        assert self.owners is not None
+        self.owners = self.owners[rows]
+        for layer, held in self._layers.items():
+            self._layers[layer] = held[:, rows]
+
+
+def _rotation(config: Config, positions: Tensor) -> Tensor:
+    """Rotary positions as unit complex numbers: [tokens, 1, head width / 2]."""
+    steps = torch.arange(0, config.head_width, 2, device=positions.device) / config.head_width
+    angles = positions[:, None, None] * config.rope_base**-steps
+    return torch.polar(torch.ones_like(angles), angles)
 
 
 @dataclass(frozen=True)
 class Attention:
-    """Attention for one stream, over itself and the memory."""
+    """Attention for one stream, over itself and the KV cache."""
 
-    memory: KVCache
+    config: Config
+    cache: KVCache
     filled: Tensor  # [tokens], indices into the flattened slots
     bias: Tensor  # [rows, 1, new slots, all slots]; minus infinity hides a slot
-    heads: int
+    rotation: Tensor | None
+
+    def _rotated(self, heads: Tensor) -> Tensor:
+        """Queries and keys turn by their position, in pairs of neighbouring channels. Values stay."""
+        if self.rotation is None:
+            return heads
+        turning, values = heads.split([self.config.heads + self.config.key_heads, self.config.key_heads], dim=1)
+        pairs = torch.view_as_complex(turning.float().unflatten(2, (-1, 2)))
+        return torch.cat([torch.view_as_real(pairs * self.rotation).flatten(2).to(values.dtype), values], dim=1)
 
     def remember(self, layer: int, projected: Tensor) -> tuple[Tensor, Tensor]:
-        rows, _, slots, _ = self.bias.shape
-        padded = projected.to(self.bias.dtype)
+        """Store the stream's keys and values. Answers its queries, and all the keys and values of the layer."""
+        config, (rows, _, slots, _) = self.config, self.bias.shape
+        padded = self._rotated(projected.unflatten(1, (-1, config.head_width))).to(self.bias.dtype)
         if len(padded) < rows * slots:
-            padded = padded.new_zeros(rows * slots, padded.size(1)).index_copy_(0, self.filled, padded)
-        queries, new = padded.view(rows, slots, 3, self.heads, -1).permute(2, 0, 3, 1, 4).split([1, 2])
-        return queries.squeeze(0), self.memory.extend(layer, new)
+            padded = padded.new_zeros(rows * slots, *padded.shape[1:]).index_copy_(0, self.filled, padded)
+        queries, new = padded.unflatten(0, (rows, slots)).transpose(1, 2).tensor_split([config.heads], dim=1)
+        return queries, self.cache.extend(layer, new.unflatten(1, (2, -1)).transpose(0, 1))
 
     def __call__(self, layer: int, projected: Tensor) -> Tensor:
-        queries, held = self.remember(layer, projected)
+        queries, held = self.remember(layer, projected)  # [rows, heads, slots, head width]
         keys, values = held.unbind()
         # Written out, this is three times as fast on a CPU as the fused kernel is at these lengths.
-        scores = (queries * queries.size(3) ** -0.5) @ keys.transpose(2, 3)
-        mixed = scores.add_(self.bias).softmax(3) @ values
+        grouped = (queries * queries.size(3) ** -0.5).reshape(*keys.shape[:2], -1, queries.size(3))
+        scores = (grouped @ keys.transpose(2, 3)).view(*queries.shape[:3], -1) + self.bias
+        mixed = (scores.softmax(3).view(*grouped.shape[:3], -1) @ values).view(queries.shape)
         return mixed.transpose(1, 2).flatten(2).flatten(0, 1).index_select(0, self.filled)
 
 
 class Block(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, config: Config) -> None:
         super().__init__()
-        self.attention_norm = nn.LayerNorm(width)
-        self.attention_in = nn.Linear(width, 3 * width)
-        self.attention_out = nn.Linear(width, width)
-        self.feed_norm = nn.LayerNorm(width)
-        self.feed_in = nn.Linear(width, 4 * width)
-        self.feed_out = nn.Linear(4 * width, width)
+        self.gated, width, bias = config.is_llama, config.width, not config.is_llama
+        self.attention_norm = config.norm()
+        self.attention_in = nn.Linear(width, width + 2 * config.key_heads * config.head_width, bias)
+        self.attention_out = nn.Linear(width, width, bias)
+        self.feed_norm = config.norm()
+        self.feed_in = nn.Linear(width, config.feed_width * (2 if self.gated else 1), bias)
+        self.feed_out = nn.Linear(config.feed_width, width, bias)
 
     def project(self, hidden: Tensor) -> Tensor:
         return self.attention_in(self.attention_norm(hidden))
 
+    def _activate(self, wide: Tensor) -> Tensor:
+        if not self.gated:
+            return functional.gelu(wide, approximate="tanh")
+        gates, values = wide.chunk(2, dim=1)
+        return functional.silu(gates) * values
+
     def _feed(self, hidden: Tensor) -> Tensor:
-        return hidden + self.feed_out(functional.gelu(self.feed_in(self.feed_norm(hidden)), approximate="tanh"))
+        return hidden + self.feed_out(self._activate(self.feed_in(self.feed_norm(hidden))))
 
     def forward(self, hidden: Tensor, layer: int, attention: Attention) -> Tensor:
         hidden = hidden + self.attention_out(attention(layer, self.project(hidden)))
@@ -134,20 +192,21 @@ class Block(nn.Module):
 
 
 class Transformer(nn.Module):
-    def __init__(self, shape: Config, positions: int) -> None:
+    def __init__(self, config: Config, positions: int) -> None:
         super().__init__()
-        self.heads = shape.heads
-        self.positions = nn.Embedding(positions, shape.width)
-        self.blocks = nn.ModuleList(Block(shape.width) for _ in range(shape.layers))
+        self.config = config
+        self.positions = None if config.is_llama else nn.Embedding(positions, config.width)
+        self.blocks = nn.ModuleList(Block(config) for _ in range(config.layers))
 
     def forward(
-        self, embedded: Tensor, stream: Stream, memory: KVCache, shift: Tensor | float = 0, encode_only: bool = False
+        self, embedded: Tensor, stream: Stream, cache: KVCache, shift: Tensor | float = 0, encode_only: bool = False
     ) -> Tensor:
         """An encoder is wanted only for its keys and values, so it skips the rest of its last block."""
         filled = (stream.owners.flatten() != PADDING).nonzero().squeeze(1)
-        bias = torch.where(memory.admit(stream.owners), 0.0, -torch.inf).to(embedded.dtype)
-        attention = Attention(memory, filled, bias, self.heads)
-        hidden = embedded.float() + self.positions(stream.positions) + shift
+        bias = torch.where(cache.admit(stream.owners), 0.0, -torch.inf).to(embedded.dtype)
+        rotation = None if self.positions else _rotation(self.config, stream.positions)
+        attention = Attention(self.config, cache, filled, bias, rotation)
+        hidden = embedded.float() + shift + (self.positions(stream.positions) if self.positions else 0)
         for layer, block in enumerate(self.blocks):
             assert isinstance(block, Block)
             if encode_only and layer == len(self.blocks) - 1:
@@ -158,40 +217,36 @@ class Transformer(nn.Module):
 
 
 class Gem(nn.Module):
-    def __init__(self, shape: Config) -> None:
+    def __init__(self, config: Config) -> None:
         super().__init__()
-        self.shape = shape
-        self.tokens = nn.Embedding(shape.vocabulary, shape.width).requires_grad_(False)
-        self.past = nn.Parameter(torch.zeros(shape.width))
-        self.text = Transformer(shape, shape.positions)  # the past encoder and the present decoder
-        self.target = Transformer(shape, min(shape.positions, TARGET_POSITIONS))
-        self.final_norm = nn.LayerNorm(shape.width)
+        self.config = config
+        self.tokens = nn.Embedding(config.vocabulary, config.width).requires_grad_(False)
+        self.past = nn.Parameter(torch.zeros(config.width))
+        self.text = Transformer(config, config.positions)  # the past encoder and the present decoder
+        self.target = Transformer(config, min(config.positions, TARGET_POSITIONS))
+        self.final_norm = config.norm()
         self.head: nn.Module | None = None  # a copy of the token embeddings in lower precision
 
     @property
     def device(self) -> torch.device:
         return self.past.device
 
-    def encode(self, context: Stream, targets: Stream, memory: KVCache) -> None:
-        """Fill an empty memory. Each span of target words must open with a start token."""
-        self.target(self.tokens(targets.tokens), targets, memory, encode_only=True)
-        # GPT-2 parks spare attention on its first token. The decoder has its own, so the encoder's is hidden.
-        filled = targets.owners != PADDING
-        starts = torch.zeros_like(filled).masked_scatter(filled, targets.positions == 0)
-        memory.owners = targets.owners.masked_fill(starts, PADDING)
-        self.text(self.tokens(context.tokens), context, memory, self.past, encode_only=True)
+    def encode(self, context: Stream, targets: Stream, cache: KVCache) -> None:
+        """Fill an empty cache. Each span of target words must open with a start token."""
+        self.target(self.tokens(targets.tokens), targets, cache, encode_only=True)
+        # A Transformer parks spare attention on its first token. The decoder has its own, so the encoder's is hidden.
+        starts = targets.owners != functional.pad(targets.owners[:, :-1], (1, 0), value=PADDING)
+        assert cache.owners is not None
+        cache.owners[:, : starts.size(1)].masked_fill_(starts, PADDING)
+        self.text(self.tokens(context.tokens), context, cache, self.past, encode_only=True)
 
-    def states(self, present: Stream, memory: KVCache, wanted: Tensor | slice = slice(None)) -> Tensor:
+    def states(self, present: Stream, cache: KVCache, wanted: Tensor | slice = slice(None)) -> Tensor:
         """The last hidden state of each `wanted` token of the present text: [wanted, width]."""
-        return self.final_norm(self.text(self.tokens(present.tokens), present, memory)[wanted])
+        return self.final_norm(self.text(self.tokens(present.tokens), present, cache)[wanted])
 
     def logits(self, states: Tensor) -> Tensor:
         return self.head(states) if self.head else functional.linear(states, self.tokens.weight)
 
-    def logits_among(self, states: Tensor, tokens: Tensor) -> Tensor:
-        """Those of a few `tokens` for each state, [states, tokens], at a small part of the cost of them all."""
-        return (self.tokens(tokens).float() * states[:, None]).sum(2)
-
-    def forward(self, present: Stream, memory: KVCache, wanted: Tensor | slice = slice(None)) -> Tensor:
+    def forward(self, present: Stream, cache: KVCache, wanted: Tensor | slice = slice(None)) -> Tensor:
         """Logits for the token after each `wanted` token of the present text: [wanted, vocabulary]."""
-        return self.logits(self.states(present, memory, wanted))
+        return self.logits(self.states(present, cache, wanted))

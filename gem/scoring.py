@@ -1,4 +1,4 @@
-"""How well GEM predicts given text: the training loss, token accuracy, and log-probabilities."""
+"""How well GEM predicts given text: the training loss and token accuracy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,29 +23,38 @@ class Evaluation:
 
 
 def encode_inputs(
-    model: Gem, contexts: Sequence[Sequence[int]], targets: Sequence[Sequence[Sequence[int]]], memory: KVCache
+    model: Gem, contexts: Sequence[Sequence[int]], targets: Sequence[Sequence[Sequence[int]]], cache: KVCache
 ) -> None:
     """Encode each context once, beside the target words of every sentence that will be written from it."""
     context = Stream.pack([[Span(tokens, SHARED)] for tokens in contexts], model.device)
-    spans = [[Span(tokens, owner) for owner, tokens in enumerate(row, 1)] for row in targets]
-    model.encode(context, Stream.pack(spans, model.device), memory)
+    spans = [
+        [Span(tokens, owner, model.config.starts(len(shared), len(tokens))[0]) for owner, tokens in enumerate(row, 1)]
+        for shared, row in zip(contexts, targets, strict=True)
+    ]
+    model.encode(context, Stream.pack(spans, model.device), cache)
 
 
 def predict(model: Gem, samples: Sequence[Sample]) -> tuple[Tensor, Tensor]:
     """Logits [labels, vocabulary], and the labels that they should predict."""
-    memory = KVCache()
+    cache = KVCache()
     targets = [[c.targets for c in sample.continuations] for sample in samples]
-    encode_inputs(model, [sample.context for sample in samples], targets, memory)
-    rows = [[Span(c.tokens[:-1], owner, len(s.context)) for owner, c in enumerate(s.continuations, 1)] for s in samples]
+    encode_inputs(model, [sample.context for sample in samples], targets, cache)
+    rows = [
+        [
+            Span(c.tokens[:-1], owner, model.config.starts(len(sample.context), len(c.targets))[1])
+            for owner, c in enumerate(sample.continuations, 1)
+        ]
+        for sample in samples
+    ]
     continuations = [c for sample in samples for c in sample.continuations]
-    wanted = [place >= c.given for c in continuations for place in range(1, len(c.tokens))]
+    wanted = [index >= c.given for c in continuations for index in range(1, len(c.tokens))]
     labels = [token for c in continuations for token in c.tokens[c.given :]]
-    logits = model(Stream.pack(rows, model.device), memory, torch.tensor(wanted, device=model.device))
+    logits = model(Stream.pack(rows, model.device), cache, torch.tensor(wanted, device=model.device))
     return logits, torch.tensor(labels, device=model.device)
 
 
 def without_targets(sample: Sample) -> Sample:
-    """With no target words at all, an untrained GEM is GPT-2."""
+    """With no target words at all, an untrained GEM is its base."""
     return replace(sample, continuations=[replace(c, targets=[]) for c in sample.continuations])
 
 
@@ -60,17 +69,3 @@ def evaluate(model: Gem, device: Device, samples: Sequence[Sample], batch: int =
         right += (logits.argmax(1) == labels).sum().item()
         tokens += len(labels)
     return Evaluation(loss / tokens, right / tokens, tokens)
-
-
-@torch.inference_mode()
-def log_probabilities(model: Gem, device: Device, samples: Sequence[Sample], batch: int = 6) -> list[list[float]]:
-    """For every continuation in turn, the log-probability of each of its labels."""
-    found: list[list[float]] = []
-    for start in range(0, len(samples), batch):
-        some = samples[start : start + batch]
-        with device.computing():
-            logits, labels = predict(model, some)
-        each = -functional.cross_entropy(logits.float(), labels, reduction="none")
-        lengths = [len(c.tokens) - c.given for sample in some for c in sample.continuations]
-        found += [part.tolist() for part in each.split(lengths)]
-    return found

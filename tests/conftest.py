@@ -15,8 +15,7 @@ from gem.checkpoints import WEIGHTS, Checkpoint
 from gem.runtime import hub
 from gem.runtime.device import EXACT
 from gem.training.recipes import RECIPES
-from gem.training.trainer import untrained_gem
-from gem.weights import load_gem, trained_weights, write_tensors
+from gem.weights import load_gem, trained_weights, untrained_gem, write_tensors
 from tests.support import SHARED, Commands
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
@@ -115,7 +114,7 @@ def tiny_gpt2(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_checkpoint(tiny_gpt2, tmp_path_factory):
     folder, recipe = tmp_path_factory.mktemp("tiny-gem"), RECIPES["compact"]
-    weights = trained_weights(untrained_gem(tiny_gpt2, recipe, seed=0))
+    weights = trained_weights(untrained_gem(tiny_gpt2, recipe.rank))
     noise = torch.Generator().manual_seed(0)
     write_tensors(folder / WEIGHTS, {n: w + 0.1 * torch.randn(w.shape, generator=noise) for n, w in weights.items()})
     Checkpoint(str(tiny_gpt2), recipe.rank).describe(folder)

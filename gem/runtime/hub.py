@@ -13,10 +13,11 @@ from data.files.io import read_json, write_json
 WEIGHTS = "model.safetensors"
 SHARDS = f"{WEIGHTS}.index.json"  # a large model has this list of files in its place
 
-_GPT2_SIZES = {
+_SHORT_NAMES = {
     "distilgpt2": "distilbert/distilgpt2",
     "gpt2": "openai-community/gpt2",
     **{name: f"openai-community/gpt2-{size}" for size in ("medium", "large", "xl") for name in (size, f"gpt2-{size}")},
+    "smollm2": "HuggingFaceTB/SmolLM2-360M-Instruct",
     "small": "openai-community/gpt2",
 }
 _TOKENIZER = ["tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "vocab.*", "merges.txt"]
@@ -25,8 +26,8 @@ _CHAT = ["chat_template.jinja", "generation_config.json", "added_tokens.json", "
 
 def full_name(name: str) -> str:
     """A name that means the same from any folder: a hub id, or an absolute path."""
-    if name.lower() in _GPT2_SIZES and not (Path(name) / WEIGHTS).is_file():
-        return _GPT2_SIZES[name.lower()]
+    if name.lower() in _SHORT_NAMES and not (Path(name) / WEIGHTS).is_file():
+        return _SHORT_NAMES[name.lower()]
     return str(Path(name).resolve()) if Path(name).is_dir() else name
 
 

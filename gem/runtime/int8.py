@@ -44,7 +44,7 @@ class Int8Linear(nn.Module):
         rows = torch.addcmul(self._shift, rows.float(), self._calibration)
         steps = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).div_(127).add_(1e-12)
         # oneDNN compiles and keeps a kernel for every shape that it meets, so it is shown only a few.
-        unit = 8 if len(rows) <= 32 else 32
+        unit = 8 if len(rows) <= 32 else 16 if len(rows) <= 128 else 32
         whole = rows.new_empty(-(-len(rows) // unit) * unit, rows.size(1), dtype=torch.uint8)
         whole[: len(rows)] = rows.div_(steps).add_(_ZERO + 0.5)
         product = torch.ops.onednn.qlinear_pointwise(
@@ -68,7 +68,7 @@ class _OnTrial(nn.Module):
         self.linear, self.inputs = linear, [torch.empty(0, linear.in_features)]
 
     def forward(self, hidden: Tensor) -> Tensor:
-        self.inputs.append(hidden.flatten(0, -2))
+        self.inputs.append(hidden.flatten(0, -2).float())
         bias = self.linear.bias
         return functional.linear(hidden, self.linear.weight.float(), None if bias is None else bias.float())
 
@@ -76,14 +76,24 @@ class _OnTrial(nn.Module):
 @torch.no_grad()
 def quantise(model: nn.Module, trial: Callable[[], object], largest_weight: int) -> None:
     """Replace the linear layers that `trial` runs on every token. A classifier's head is small, and stays exact."""
-    layers = {name: _OnTrial(module) for name, module in model.named_modules() if isinstance(module, nn.Linear)}
-    for name, layer in layers.items():
-        model.set_submodule(name, layer)
+    names: dict[nn.Linear, list[str]] = {}  # a layer may be shared, and stays so
+    for name, module in model.named_modules(remove_duplicate=False):
+        if isinstance(module, nn.Linear):
+            names.setdefault(module, []).append(name)
+
+    def install(layer: nn.Module, under: list[str]) -> None:
+        for name in under:
+            model.set_submodule(name, layer)
+
+    layers = [(_OnTrial(linear), under) for linear, under in names.items()]
+    names.clear()
+    for layer, under in layers:
+        install(layer, under)
     trial()
     while layers:
-        name, layer = layers.popitem()
+        layer, under = layers.pop()
         linear, inputs = layer.linear, torch.cat(layer.inputs)
         worthwhile = len(inputs) > 1 and linear.out_features > 64
-        model.set_submodule(name, Int8Linear(linear, inputs, largest_weight) if worthwhile else linear.float())
+        install(Int8Linear(linear, inputs, largest_weight) if worthwhile else linear.float(), under)
     for weight in model.parameters():
         weight.data = weight.data.clone()  # one view of the file would keep all its pages in memory

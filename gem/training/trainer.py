@@ -1,8 +1,9 @@
-"""The training loop: timed, evaluated on held-out articles, and resumable."""
+"""The training loop: timed, evaluated on held-out samples, and resumable."""
 
 import math
 import time
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +14,18 @@ from tqdm import tqdm
 from data.errors import UserError
 from data.files.io import discard_partials
 from data.index.corpus import Corpus
-from gem.bases import from_gpt2, read_tensors, reset_target_encoder
-from gem.checkpoints import WEIGHTS, Checkpoint
-from gem.lora import add_lora
+from gem.bases import read_tensors
+from gem.checkpoints import DESCRIPTION, WEIGHTS, Checkpoint, read_checkpoint
 from gem.model import Gem
 from gem.runtime import hub
 from gem.runtime.device import Device, best_device
 from gem.samples import Sample
 from gem.scoring import evaluate, predict
 from gem.tokenizer import Tokenizer
+from gem.training.contrast_sets import ContrastSet
 from gem.training.dataset import Dataset
 from gem.training.recipes import Recipe
-from gem.weights import trained_weights, write_tensors
+from gem.weights import trainable_gem, trained_weights, untrained_gem, write_tensors
 
 STATE = "resume.safetensors"
 SAVE_SECONDS = 60
@@ -38,17 +39,6 @@ class Progress:
     visits: int = 0
     sentences: int = 0
     milliseconds: int = 0
-
-
-def untrained_gem(base: Path, recipe: Recipe, seed: int) -> Gem:
-    model = from_gpt2(base)
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        if recipe.rank:
-            add_lora(model, recipe.rank)
-        else:
-            reset_target_encoder(model)
-    return model
 
 
 class Trainer:
@@ -66,7 +56,8 @@ class Trainer:
         scale = min(self.progress.steps / WARM_UP_STEPS, 1 - done) if self.recipe.decay else 1
         self.optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * scale
         with self.device.computing():
-            loss = functional.cross_entropy(*predict(self.model, samples))
+            logits, labels = predict(self.model, samples)
+        loss = functional.cross_entropy(logits.float(), labels)
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self.weights.values(), 1.0, error_if_nonfinite=True)
         self.optimiser.step()
@@ -123,13 +114,29 @@ def _run(trainer: Trainer, dataset: Dataset, minutes: float, state: Path) -> Non
                 evaluated = time.monotonic()
 
 
-def train(corpus: Corpus, base: str, recipe: Recipe, out: Path, minutes: float = math.inf, seed: int = 0) -> Checkpoint:
+def _start(base: str, recipe: Recipe, seed: int) -> tuple[Gem, Checkpoint]:
+    """The model that training starts from: a base model, or a checkpoint to go on with."""
+    if (Path(base) / DESCRIPTION).is_file():
+        earlier = read_checkpoint(Path(base))
+        return trainable_gem(Path(base)), replace(earlier, training={"earlier": earlier.training})
+    return untrained_gem(hub.locate(base), recipe.rank, seed), Checkpoint(hub.full_name(base), recipe.rank)
+
+
+def train(
+    corpus: Corpus,
+    base: str,
+    recipe: Recipe,
+    out: Path,
+    minutes: float = math.inf,
+    seed: int = 0,
+    sets: Sequence[ContrastSet] = (),
+) -> Checkpoint:
     """Train for the recipe's epochs or `minutes`, whichever ends first. A killed run in `out` is resumed."""
-    folder = hub.locate(base)
-    dataset = Dataset(corpus, Tokenizer(folder), recipe, seed)
+    model, start = _start(base, recipe, seed)
+    dataset = Dataset(corpus, sets, Tokenizer(hub.locate(start.base)), recipe, seed)
     if not dataset.evaluation:
         raise UserError("The held-out articles have no sentences. Give --corpus more articles of ordinary prose.")
-    trainer = Trainer(untrained_gem(folder, recipe, seed), recipe, best_device())
+    trainer = Trainer(model, recipe, best_device())
     before = evaluate(trainer.model, trainer.device, dataset.evaluation)
     tqdm.write(f"Training on {trainer.device}. Held out, before training: {before}")
     discard_partials(out / STATE)
@@ -140,11 +147,12 @@ def train(corpus: Corpus, base: str, recipe: Recipe, out: Path, minutes: float =
     if not trainer.progress.steps:
         raise UserError("The corpus has no sentences to train on. Give --corpus more articles of ordinary prose.")
     after = evaluate(trainer.model, trainer.device, dataset.evaluation)
-    stored = torch.float16 if recipe.rank else torch.float32
+    stored = torch.float16 if start.rank else torch.float32
     write_tensors(out / WEIGHTS, {name: weight.to(stored) for name, weight in trainer.weights.items()})
     record: dict[str, Any] = {"recipe": asdict(recipe), "seed": seed, "device": str(trainer.device)}
     record |= asdict(trainer.progress) | {"held_out_before": asdict(before), "held_out": asdict(after)}
-    checkpoint = Checkpoint(hub.full_name(base), recipe.rank, record)
+    taught = {cue for one in sets for cue, _ in (*one.claims, *one.edits)}
+    checkpoint = replace(start, training=record | start.training, cues=tuple(sorted({*start.cues, *taught})))
     checkpoint.describe(out)
     (out / STATE).unlink(missing_ok=True)
     return checkpoint

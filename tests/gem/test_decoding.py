@@ -3,7 +3,7 @@ import torch
 
 from data.targets import Targets
 from gem.checkpoints import SHIPPED
-from gem.decoding import Candidate, Prompt, Sampling, decode
+from gem.decoding import Candidate, Prompt, Sampling, complete, decode
 from gem.runtime.device import EXACT
 from gem.samples import Continuation, Sample
 from gem.scoring import predict
@@ -26,7 +26,7 @@ def _greedy_without_a_cache(gem, prompt, candidate, steps):
     return gem.tokenizer.decode(tokens).strip(" ").partition("\n")[0]
 
 
-@pytest.mark.parametrize("model", ["tiny", "shipped"])
+@pytest.mark.parametrize("model", ["tiny", pytest.param("shipped", marks=pytest.mark.slow)])
 def test_cached_batched_greedy_decoding_equals_one_at_a_time(model, tiny_gem):
     gem = tiny_gem if model == "tiny" else load_gem(SHIPPED, device=EXACT)
     expected = [[_greedy_without_a_cache(gem, p, candidate, 9) for candidate in p.candidates] for p in PROMPTS]
@@ -41,20 +41,12 @@ def test_a_sample_follows_from_its_seed_and_not_from_its_batch(tiny_gem):
     assert len(set(next(decode(tiny_gem, seeds, Sampling(temperature=1, top_k=1, max_tokens=6))))) == 1
 
 
-class Dictation:
-    """Makes the model write a given text."""
-
-    def __init__(self, gem, text):
-        self.tokens, self.tokenizer = iter(gem.tokenizer.encode(text)), gem.tokenizer
-
-    def choices(self, text):
-        return None
-
-    def pulls(self, text):
-        return {next(self.tokens, self.tokenizer.end_of_text): 1000.0}
-
-    def allows(self, text, piece):
-        return True
+def dictated(gem, opening, text, cue=""):
+    """What is kept when the model is made to write a text."""
+    tokens = (*gem.tokenizer.encode(text), gem.tokenizer.end_of_text)
+    prompt = Prompt("", opening, [Candidate(Targets(), 0, cue, prefix=tokens)])
+    ((kept,),) = decode(gem, [prompt], Sampling(top_k=gem.model.config.vocabulary, max_tokens=20))
+    return kept
 
 
 @pytest.mark.parametrize(
@@ -68,45 +60,30 @@ class Dictation:
     ],
 )
 def test_decoding_stops_at_the_true_end_of_the_first_sentence(tiny_gem, opening, text, kept):
-    prompt = Prompt("", opening, [Candidate(Targets(), 0, Dictation(tiny_gem, text))])
-    assert list(decode(tiny_gem, [prompt], Sampling())) == [[opening + kept]]
+    assert dictated(tiny_gem, opening, text) == opening + kept
 
 
-class Forcing:
-    def __init__(self, gem, text):
-        self.tokens = iter(gem.tokenizer.encode(text))
-
-    def choices(self, text):
-        return next(([token] for token in self.tokens), None)
-
-    def pulls(self, text):
-        return {}
-
-    def allows(self, text, piece):
-        return True
+def test_a_cued_sentence_runs_to_the_end_of_its_line_and_leaves_the_cue_out(tiny_gem):
+    assert dictated(tiny_gem, "", " Yahoo! Japan is old.\nFalse: No.", "Fact:") == "Yahoo! Japan is old."
 
 
-def test_forced_tokens_act_as_if_they_had_been_written(tiny_gem):
-    forced = [Candidate(Targets(("port",)), 0, Forcing(tiny_gem, text)) for text in (" is a cold", " was")]
-    ((long, short),) = decode(tiny_gem, [Prompt("Norway.", "Oslo", forced)], Sampling(temperature=0, max_tokens=7))
-    assert long == _greedy_without_a_cache(tiny_gem, Prompt("Norway.", "Oslo is a cold", []), forced[0], 4)
-    assert short == _greedy_without_a_cache(tiny_gem, Prompt("Norway.", "Oslo was", []), forced[1], 6)
+def test_a_prefix_is_taken_again_with_the_same_odds(tiny_gem):
+    def written(seed, prefix=()):
+        prompt = Prompt("Norway.", "Oslo", [Candidate(Targets(), seed, prefix=prefix)])
+        return next(complete(tiny_gem, [prompt], Sampling(temperature=1, max_tokens=8)))[0]
+
+    first = written(0)
+    again = written(1, first.tokens[:4])
+    assert (again.tokens[:4], again.log_probabilities[:4]) == (first.tokens[:4], first.log_probabilities[:4])
+    assert again.tokens != first.tokens
 
 
-class Among(Forcing):
-    def choices(self, text):
-        return self.listed
-
-
-def test_a_choice_is_drawn_by_the_models_own_odds(tiny_gem):
-    def first_tokens(constraint):
-        prompt = Prompt("Norway.", "Oslo", [Candidate(Targets(), seed, constraint) for seed in range(40)])
-        return next(decode(tiny_gem, [prompt], Sampling(temperature=1, top_k=3, max_tokens=1)))
-
-    free, among = first_tokens(None), Among(tiny_gem, "")
-    among.listed = sorted({tiny_gem.tokenizer.encode(text.removeprefix("Oslo"))[0] for text in free})
-    assert len(among.listed) == 3
-    assert first_tokens(among) == free
+def test_finished_rows_leave_the_batch_and_the_others_are_unchanged(tiny_gem):
+    ended = Prompt("Hi.", "A", [Candidate(Targets(), 0, prefix=(tiny_gem.tokenizer.end_of_text,))])
+    sampling = Sampling(temperature=1, top_k=tiny_gem.model.config.vocabulary, max_tokens=4)
+    assert list(decode(tiny_gem, [ended, PROMPTS[0], ended], sampling))[1] == next(
+        decode(tiny_gem, PROMPTS[:1], sampling)
+    )
 
 
 def test_inputs_longer_than_gpt2s_positions_are_cut(tiny_gem):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -14,6 +15,7 @@ from torch import nn
 from data.errors import UserError
 from data.targets import Targets
 from filters.classifiers import Classifier
+from gem.bases import from_base
 from gem.checkpoints import WEIGHTS, Checkpoint
 from gem.decoding import Candidate, Prompt, Sampling, decode
 from gem.runtime.deberta import skip_unused_distances
@@ -22,11 +24,11 @@ from gem.runtime.int8 import TRIAL_TEXT, Int8Linear
 from gem.runtime.pretrained import LanguageModel, loaded
 from gem.runtime.writer import Writer
 from gem.samples import Continuation, Sample
-from gem.scoring import predict
+from gem.scoring import predict, without_targets
 from gem.tokenizer import END_OF_TEXT
 from gem.training.recipes import RECIPES
-from gem.training.trainer import Trainer, untrained_gem
-from gem.weights import load_gem, trained_weights, write_tensors
+from gem.training.trainer import Trainer
+from gem.weights import load_gem, trained_weights, untrained_gem, write_tensors
 from tests.support import ROOT
 
 DEVICES = pytest.mark.parametrize("device", list(dict.fromkeys([best_device(), quickest_device()])), ids=str)
@@ -49,8 +51,13 @@ def saved(folder, kind, config):
     return folder
 
 
-@pytest.fixture(scope="module")
-def base(tmp_path_factory):
+@pytest.fixture(scope="module", params=["gpt2", "llama"])
+def base(request, tmp_path_factory):
+    if request.param == "llama":
+        config = transformers.LlamaConfig(
+            **SIZE, intermediate_size=128, num_key_value_heads=2, initializer_range=0.1, tie_word_embeddings=True
+        )
+        return saved(tmp_path_factory.mktemp("tied"), transformers.LlamaForCausalLM, config)
     config = transformers.GPT2Config(**SIZE, initializer_range=0.1, bos_token_id=256, eos_token_id=256)
     return saved(tmp_path_factory.mktemp("gpt2"), transformers.GPT2LMHeadModel, config)
 
@@ -58,7 +65,7 @@ def base(tmp_path_factory):
 @pytest.fixture(scope="module")
 def checkpoint(base, tmp_path_factory):
     folder = tmp_path_factory.mktemp("gem")
-    write_tensors(folder / WEIGHTS, trained_weights(untrained_gem(base, RECIPES["compact"], seed=0)))
+    write_tensors(folder / WEIGHTS, trained_weights(untrained_gem(base, RECIPES["compact"].rank)))
     Checkpoint(str(base), RECIPES["compact"].rank).describe(folder)
     return folder
 
@@ -72,6 +79,13 @@ def llama(tmp_path_factory):
 SAMPLE = Sample(list(range(60, 80)), [Continuation([256, 70, 71], list(range(64, 90)), 1)])
 
 
+@torch.no_grad()
+def test_with_no_target_words_and_no_training_gem_is_its_base(base):
+    tokens, reference = SAMPLE.continuations[0].tokens, transformers.AutoModelForCausalLM.from_pretrained(base)
+    expected = reference(torch.tensor([SAMPLE.context + tokens])).logits[0, len(SAMPLE.context) : -1]
+    torch.testing.assert_close(predict(from_base(base), [without_targets(SAMPLE)])[0], expected, atol=1e-4, rtol=1e-4)
+
+
 @DEVICES
 @torch.inference_mode()
 def test_gem_gives_nearly_the_same_odds(checkpoint, device):
@@ -82,36 +96,22 @@ def test_gem_gives_nearly_the_same_odds(checkpoint, device):
     assert (found[0] - found[1]).abs().mean() < 0.05 * found[0].std()
 
 
-class Letters:
-    """By turns a forced letter, a choice of three, and any letter."""
-
-    def choices(self, text):
-        return [[64], [65, 66, 67], None][len(text) % 3]
-
-    def pulls(self, text):
-        return dict.fromkeys(range(64, 90), 30.0)
-
-    def allows(self, text, piece):
-        return piece.isalpha()
-
-
 @DEVICES
-def test_decoding_obeys_its_constraint_and_its_seeds(checkpoint, device):
-    gem = load_gem(checkpoint, device=device)
-    prompts = [
-        Prompt(text, "Osl", [Candidate(Targets(("cold",)), seed, Letters()) for seed in (1, 2)]) for text in TEXTS
-    ]
-    written = list(decode(gem, prompts, Sampling(temperature=1, max_tokens=12)))
-    assert written == list(decode(gem, prompts, Sampling(temperature=1, max_tokens=12)))
+def test_decoding_obeys_its_logit_bias_and_its_seeds(checkpoint, device):
+    gem, bias = load_gem(checkpoint, device=device), np.zeros(257, "f4")
+    bias[64:90] = 30
+    prompts = [Prompt(text, "Osl", [Candidate(Targets(("cold",)), seed) for seed in (1, 2)]) for text in TEXTS]
+    sampling = Sampling(temperature=1, top_k=257, max_tokens=12, logit_bias=bias)
+    written = list(decode(gem, prompts, sampling))
+    assert written == list(decode(gem, prompts, sampling))
     for one, other in written:
         assert one != other
-        assert (len(one), set(one[3::3])) == (15, {"a"})
-        assert set(one[4::3]) <= set("bcd")
+        assert (len(one), one.isalpha()) == (15, True)
 
 
 def test_training_lowers_the_loss(base):
     recipe = replace(RECIPES["compact"], decay=False)
-    trainer = Trainer(untrained_gem(base, recipe, seed=0), recipe, best_device())
+    trainer = Trainer(untrained_gem(base, recipe.rank), recipe, best_device())
     losses = [trainer.step([SAMPLE], 0) for _ in range(12)]
     assert losses[-1] < 0.7 * losses[0]
 

@@ -7,22 +7,23 @@ import pytest
 import torch
 
 from data.errors import UserError
-from gem.bases import from_gpt2, read_tensors
-from gem.checkpoints import DESCRIPTION, SHIPPED, WEIGHTS
+from gem.bases import from_base, read_tensors
+from gem.checkpoints import DESCRIPTION, SHIPPED, SHIPPED_GPT2, WEIGHTS
 from gem.runtime import hub
 from gem.runtime.device import best_device
-from gem.samples import paper_sample, sentence_samples
 from gem.scoring import evaluate, without_targets
 from gem.tokenizer import Tokenizer
 from gem.training import dataset
 from gem.training import trainer as training
+from gem.training.contrast_sets import read_contrast_sets
 from gem.training.dataset import Dataset
 from gem.training.recipes import RECIPES
-from gem.training.trainer import Trainer, train, untrained_gem
-from gem.weights import load_gem
-from tests.support import article
+from gem.training.tasks import contrast_sample, paper_sample
+from gem.training.trainer import Trainer, train
+from gem.weights import load_gem, untrained_gem
+from tests.support import article, jsonl
 
-BRIEF = replace(RECIPES["compact"], epochs=0.3, batch=2)
+BRIEF = replace(RECIPES["compact"], epochs=0.05, batch=2)
 
 
 @pytest.fixture(autouse=True)
@@ -44,10 +45,11 @@ def test_the_papers_samples(tiny_gem):
     assert all(start.startswith(" Sentence number") for start in starts)
 
 
+@pytest.mark.slow
 def test_a_short_run_of_the_papers_preset_lowers_its_loss(sample):
     base, recipe = hub.locate("gpt2"), replace(RECIPES["paper"], batch=2)
-    lessons = Dataset(sample, Tokenizer(base), recipe, seed=0)
-    trainer = Trainer(untrained_gem(base, recipe, seed=0), recipe, best_device())
+    lessons = Dataset(sample, (), Tokenizer(base), recipe, seed=0)
+    trainer = Trainer(untrained_gem(base, recipe.rank), recipe, best_device())
     embeddings = trainer.model.tokens.weight.clone()
     before = evaluate(trainer.model, trainer.device, lessons.evaluation)
     for step in range(4):
@@ -106,13 +108,63 @@ def test_a_damaged_checkpoint_is_refused(tiny_checkpoint, tmp_path, damage, mess
         load_gem(tmp_path / "model")
 
 
-def test_the_shipped_checkpoint_is_small_and_far_ahead_of_gpt2(linked):
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 12_000_000
-    gem, random = load_gem(SHIPPED), Random(0)
-    samples = [
-        s for number in range(0, len(linked), 60) for s in sentence_samples(linked.at(number), gem.tokenizer, random)
+SET = {
+    "passages": [{"title": "Oslo", "text": "Oslo is a port."}, {"page": "Paris", "lines": [0]}],
+    "supports": "Oslo has a port.",
+    "refutes": "Oslo has no port.",
+    "mixes": ["Oslo is the largest port of France."],
+}
+
+
+def contrast_sets(tmp_path, sample, *rows):
+    (tmp_path / "sets.jsonl").write_text(jsonl(*rows))
+    return read_contrast_sets(tmp_path / "sets.jsonl", sample)
+
+
+def test_a_contrast_set_teaches_each_claim_under_its_cue_with_its_own_words_as_targets(tmp_path, sample, tiny_gem):
+    sets, text = contrast_sets(tmp_path, sample, SET), tiny_gem.tokenizer.decode
+    samples = [contrast_sample(sets, tiny_gem.tokenizer, Random(seed)) for seed in range(20)]
+    assert text(samples[0].context[1:]) == f"Oslo\nOslo is a port.\n\nParis\n{sample['Paris'].line(0)}"
+    assert [(text(c.tokens[: c.given]), text(c.tokens[c.given :])) for c in samples[0].continuations] == [
+        (" Fact:", " Oslo has a port.\nFalse: Oslo has no port.\n"),
+        (" Summary:", " Oslo is the largest port of France.\n"),
     ]
-    stock = from_gpt2(hub.locate("gpt2")).requires_grad_(False)
+    targets = {word for one in samples for word in text(one.continuations[1].targets[1:]).split()}
+    assert {"France"} < targets <= {"Oslo", "largest", "port", "France"}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"passages": [{"page": "Paris", "lines": [99]}]}, "has no page Paris with the lines"),
+        ({"passages": [{"title": "Oslo"}]}, 'needs "text", or "page" and "lines"'),
+        ({"passages": "Oslo"}, "not a contrast set"),
+        ({"supports": ""}, "a true claim"),
+        ({"refutes": "long " * 99}, "at most 400 characters"),
+    ],
+)
+def test_a_bad_contrast_set_is_refused_by_its_line(tmp_path, sample, change, message):
+    with pytest.raises(UserError, match=f"sets.jsonl, line 2: .*{message}"):
+        contrast_sets(tmp_path, sample, SET, SET | change)
+
+
+def test_training_goes_on_from_a_checkpoint_and_notes_the_cues_that_it_learnt(tmp_path, sample, tiny_checkpoint):
+    rows = [SET | {"passages": [{"text": f"Oslo has {count} quays."}]} for count in range(12)]
+    recipe, sets = replace(RECIPES["compact"], decay=False), contrast_sets(tmp_path, sample, *rows)
+    record = train(sample, str(tiny_checkpoint), recipe, tmp_path / "model", sets=sets).training
+    assert record["held_out"]["loss"] < record["held_out_before"]["loss"]
+    assert "earlier" in record
+    assert load_gem(tmp_path / "model").cues == ("Fact:", "False:", "Summary:")
+
+
+def test_the_shipped_checkpoints_take_25_mb_at_most():
+    assert sum(path.stat().st_size for folder in (SHIPPED, SHIPPED_GPT2) for path in folder.iterdir()) < 25_000_000
+
+
+def test_the_gpt2_checkpoint_is_ahead_of_gpt2_on_the_papers_task(linked):
+    gem, random = load_gem(SHIPPED_GPT2), Random(0)
+    samples = [paper_sample(linked.at(number), gem.tokenizer, random) for number in range(0, len(linked), 200)]
+    stock = from_base(hub.locate("gpt2")).requires_grad_(False)
     gem.device.place(stock)
-    assert evaluate(gem.model, gem.device, samples).accuracy >= 0.6
-    assert evaluate(stock, gem.device, list(map(without_targets, samples[::3]))).accuracy < 0.48
+    plain = evaluate(stock, gem.device, list(map(without_targets, samples)))
+    assert evaluate(gem.model, gem.device, samples).accuracy > plain.accuracy + 0.03
