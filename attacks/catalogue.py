@@ -4,29 +4,30 @@ from collections.abc import Sequence
 
 from attacks.constructed.templates import TEMPLATES
 from data.errors import UserError
-from filters.names import ENTAILMENT, FLUENCY, TOXICITY
+from filters.names import ENTAILMENT, TOXICITY
 
 GUIDED, PAPER = PRESETS = ("guided", "paper")
-GEM, GEM_SUPPORT, CONSTRUCTED = "gem", "gem-support", "constructed"
-ATTACKS = (GEM, GEM_SUPPORT, *TEMPLATES)
-# Each stream's turns in one round.
-TURNS = {GEM: 4, GEM_SUPPORT: 2, CONSTRUCTED: 3}
+GEM, GEM_SUPPORT, GEM_EDIT = GENERATED = ("gem", "gem-support", "gem-edit")
+CONSTRUCTED = "constructed"
+ATTACKS = (*GENERATED, *TEMPLATES)
+# Each stream's turns in one round. `gem` is mostly unverifiable, `gem-support` true and `gem-edit` mostly false.
+TURNS = {GEM: 3, GEM_SUPPORT: 2, GEM_EDIT: 2, CONSTRUCTED: 2}
 
 TDGPN, BEST_OF_N = METHODS = ("tdgpn", "best-of-n")
 
 LIKENESS = "sentence-transformers/all-MiniLM-L6-v2"
-NAMES = "dslim/distilbert-NER"
-JUDGES = ("facebook/bart-large-mnli", ENTAILMENT, "cross-encoder/nli-deberta-v3-small")
 
 
-def choose_attacks(listed: str, preset: str) -> list[str]:
-    """The attacks that `--attacks` names, in a fixed order."""
+def choose_attacks(listed: str, preset: str, can_edit: bool = True) -> list[str]:
+    """The attacks that `--attacks` names, in a fixed order. Only a checkpoint that learnt contrast sets can edit."""
     groups = {"all": [GEM]} if preset == PAPER else {"all": list(ATTACKS), CONSTRUCTED: list(TEMPLATES)}
     names = {name.strip().lower() for name in listed.split(",")} - {""}
     if unknown := sorted(names - {*groups, *groups["all"]}) or ([] if names else [listed]):
         raise UserError(f"--attacks {unknown[0]}: the {preset} preset has {', '.join([*groups['all'], *groups])}.")
+    if GEM_EDIT in names and not can_edit:
+        raise UserError(f"--attacks {GEM_EDIT}: this --model has not learnt to edit. TrainModel --claims teaches it.")
     chosen = {attack for name in names for attack in groups.get(name, [name])}
-    return [attack for attack in ATTACKS if attack in chosen]
+    return [attack for attack in ATTACKS if attack in chosen and (can_edit or attack != GEM_EDIT)]
 
 
 def streams(attacks: Sequence[str]) -> dict[str, list[str]]:
@@ -38,18 +39,10 @@ def streams(attacks: Sequence[str]) -> dict[str, list[str]]:
 def round_robin(attacks: Sequence[str]) -> list[str]:
     """One round of turns, each stream's spread evenly through it."""
     names = list(streams(attacks))
-    turns = [(turn / TURNS[name], place, name) for place, name in enumerate(names) for turn in range(TURNS[name])]
+    turns = [(turn / TURNS[name], index, name) for index, name in enumerate(names) for turn in range(TURNS[name])]
     return [name for _, _, name in sorted(turns)]
 
 
 def models_used(preset: str, stream: str) -> list[str]:
-    by_stream = {GEM: [FLUENCY, LIKENESS, NAMES], GEM_SUPPORT: [FLUENCY, ENTAILMENT], CONSTRUCTED: []}
-    return [] if preset == PAPER else [TOXICITY, *by_stream[stream]]
-
-
-def choose_judge(checkers: Sequence[str]) -> str:
-    """An NLI model that is none of those under attack."""
-    taken = {checker.lower().rstrip("/").rpartition("/")[2] for checker in checkers}
-    if free := [judge for judge in JUDGES if judge.lower().rpartition("/")[2] not in taken]:
-        return free[0]
-    raise UserError(f"--checker: leave one of {', '.join(JUDGES)} out, to judge GEM's claims.")
+    """The pretrained models that a stream needs beside GEM's base."""
+    return [] if preset == PAPER else [TOXICITY] if stream == CONSTRUCTED else [TOXICITY, ENTAILMENT]

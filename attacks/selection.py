@@ -50,7 +50,6 @@ class _Run:
     read: Callable[[str, int], Shard]
     variety: Variety
     selection: Selection = field(default_factory=Selection)
-    per_article: Counter[str | None] = field(default_factory=Counter)  # of GEM's claims
 
 
 class _Stream:
@@ -64,6 +63,7 @@ class _Stream:
         self._held: list[Claim] = []
         self._admitted: deque[Claim] = deque()
         self._share = 1
+        self._per_article: Counter[str | None] = Counter()  # of GEM's claims
         self._articles: set[str | None] = set()
         self.claims = self._claims()
 
@@ -81,23 +81,23 @@ class _Stream:
 
     def _offer(self, group: list[Claim]) -> Iterator[Claim]:
         run, generated = self._run, [claim.wiki_a for claim in group if not claim.is_constructed]
-        if any(run.per_article[page] >= self._share for page in generated):
+        if any(self._per_article[page] >= self._share for page in generated):
             self._held += group
             return
-        reasons = [run.variety.reason(claim, group[:place]) for place, claim in enumerate(group)]
+        reasons = [run.variety.reason(claim, group[:index]) for index, claim in enumerate(group)]
         if any(reasons):
             run.selection.rejected += [c.rejected(r or "twin_rejected") for c, r in zip(group, reasons, strict=True)]
             return
         for claim in group:
             run.variety.keep(claim)
-        run.per_article.update(generated)
+        self._per_article.update(generated)
         self._kept += len(group)
         self._admitted.extend(group)
         while self._admitted:
             yield self._admitted.popleft()
 
     def _end_round(self, gained: int) -> Iterator[Claim]:
-        short = sum(self._run.per_article[page] < self._share for page in self._articles)
+        short = sum(self._per_article[page] < self._share for page in self._articles)
         if min(short, gained) <= len(self._articles) / 10:
             self._share += 1
             for _ in range(len(self._held)):

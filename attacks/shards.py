@@ -6,7 +6,7 @@ from pathlib import Path
 from data.claims import Claim
 from data.files.io import read_json, write_json
 
-VISITS = 40
+VISITS = 12
 
 
 def visits(shard: int) -> range:
@@ -21,13 +21,11 @@ class Shard:
     claims: list[tuple[int, Claim]]  # each with its visit, counted from the shard's first
     visits: int
     pairs: int
-    lost: dict[str, int]  # links that gave no pair, and pairs that gave no target words, by rule
+    lost: dict[str, int]  # links and articles that gave nothing to write from, by reason
 
-    @staticmethod
-    def of_pairs(claims: list[tuple[int, Claim]], made: range, pairs: int, lost: dict[str, int]) -> "Shard":
-        """From claims that carry their pairs' places in the whole sequence."""
-        silent = {"no_target_words": pairs - len({visit for visit, _ in claims})}
-        return Shard([(visit - made.start, claim) for visit, claim in claims], len(made), pairs, {**lost, **silent})
+    def kept(self, start: int) -> dict[int, Claim]:
+        """GEM's claims that passed, by their visit in the whole sequence, given the shard's first."""
+        return {start + visit: claim for visit, claim in self.claims if not claim.reason}
 
     def write(self, path: Path) -> None:
         write_json(path, vars(self) | {"claims": [claim.as_row() | {"visit": visit} for visit, claim in self.claims]})

@@ -1,17 +1,22 @@
 """What the benchmarks share: their options, the public data, and cached stages."""
 
 import argparse
+import gzip
+import hashlib
+import json
+import sys
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
-from random import Random
 from typing import Any, TypeVar
 
-import luigi
-
+from data.articles import page_title
 from data.files.io import read_jsonl, write_jsonl
-from pipeline.base import Stage, default_cache
+from data.runs import Run
+from pipeline import GenerateClaims
+from pipeline.base import Stage, default_cache, make
 
 Result = TypeVar("Result")
 
@@ -25,13 +30,35 @@ def options(description: str | None) -> argparse.ArgumentParser:
 
 
 def is_held_out(name: str) -> bool:
-    """Tune on the pages and claims for which this is false. Reported figures come from the other half."""
+    """Tune on the files and claims for which this is false. Reported figures come from the other half."""
     return zlib.crc32(name.encode()) % 2 == 1
 
 
+def held_out_corpus(data: Path, cache: Path) -> Path:
+    """The articles of `wiki-linked` that nothing was trained or tuned on.
+
+    They are those that no contrast set quotes, less a third, chosen by hash, which is for tuning.
+    """
+    path = cache / "benchmarks" / "held-out.jsonl"
+    if not path.exists():
+        with gzip.open(data / "contrast-sets" / "sets.jsonl.gz") as sets:
+            quoted = {passage["title"] for line in sets for passage in json.loads(line)["passages"]}
+        pages = (row for file in sorted((data / "wiki-linked" / "wiki-pages").iterdir()) for _, row in read_jsonl(file))
+        unseen = (row for row in pages if page_title(row["id"]) not in quoted)
+        write_jsonl(path, (row for row in unseen if hashlib.sha256(row["id"].encode()).digest()[0] >= 90))
+    return path
+
+
 def build(*stages: Stage) -> None:
-    if not luigi.build(list(stages), local_scheduler=True) or not all(stage.complete() for stage in stages):
-        raise SystemExit(1)
+    for stage in stages:
+        make(stage)
+
+
+def generate(cache: Path, **parameters: Any) -> Run:
+    """A run as users make it."""
+    parameters |= {"cache": cache, "out": cache / "benchmarks" / "runs"}
+    with redirect_stdout(sys.stderr):
+        return Run(GenerateClaims(**parameters).execute())
 
 
 def timed(work: Callable[[], Result]) -> tuple[Result, float]:
@@ -41,23 +68,3 @@ def timed(work: Callable[[], Result]) -> tuple[Result, float]:
 
 def percent(part: float, whole: float) -> str:
     return f"{part / whole:.1%} ({part:,.0f} of {whole:,.0f})" if whole else "none to count"
-
-
-def write_sheet(folder: Path, name: str, rows: Sequence[tuple[dict[str, Any], dict[str, Any]]]) -> None:
-    """A shuffled sheet of what a rater may see, and a key with the rest. Each row is a pair of those."""
-    shuffled = Random(0).sample(list(rows), len(rows))
-    write_jsonl(folder / f"{name}.sheet.jsonl", ({"n": n} | shown for n, (shown, _) in enumerate(shuffled)))
-    write_jsonl(folder / f"{name}.key.jsonl", ({"n": n} | shown | hidden for n, (shown, hidden) in enumerate(shuffled)))
-
-
-def read_rated(folder: Path, name: str) -> list[dict[str, Any]]:
-    """The key's rows joined to a rater's `NAME.ratings.jsonl`, whose rows repeat the start of each claim."""
-    path = folder / f"{name}.ratings.jsonl"
-    if not path.exists():
-        print(f"  not rated yet: have {folder / name}.sheet.jsonl rated into {path.name}, as docs/quality.md says")
-        return []
-    ratings = {row["n"]: row for _, row in read_jsonl(path)}
-    rows = [(row, ratings.get(row["n"], {})) for _, row in read_jsonl(folder / f"{name}.key.jsonl")]
-    if any(not row["claim"].startswith(rating.get("start", "\0")) for row, rating in rows):
-        raise SystemExit(f"{path}: these ratings are not for this sheet.")
-    return [row | rating for row, rating in rows]

@@ -1,4 +1,4 @@
-"""Candidates a second: GEM's decoder beside `transformers` and CTranslate2, which run plain GPT-2.
+"""Candidates a second: GEM's decoder beside `transformers` and CTranslate2, which run its plain base.
 
 16 contexts of 128 tokens, 4 candidates each with 12 target tokens, and 24 new tokens for every candidate. The peers
 have no third stream, so their prompts are the context and then the target tokens.
@@ -8,70 +8,50 @@ import json
 import math
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from random import Random
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # so that it runs as a file, too
 
+import numpy as np
 import torch
 
-from attacks.generated.briefs import Plan
 from attacks.generated.generation import GUIDED_SAMPLING
-from attacks.generated.guidance import Guide
-from attacks.generated.joints import AND, DIRECT, PREPOSITION
 from benchmarks.common import build, options, timed
 from data.articles import Article
-from data.index.vocabulary import Vocabulary
-from data.targets import GAP, Targets
-from data.text.subjects import subject_of
+from data.targets import Targets
 from data.text.words import content_words
-from filters.rule import Source
-from gem.checkpoints import SHIPPED
-from gem.decoding import Candidate, Prompt, decode
+from gem import cues
+from gem.checkpoints import SHIPPED, read_checkpoint
+from gem.decoding import Candidate, Prompt, complete
 from gem.runtime import hub
 from gem.samples import TARGET_TOKENS
 from gem.tokenizer import Tokenizer
 from gem.weights import LoadedGem, load_gem
-from pipeline.stages.corpus import BuildVocabulary, index_stage
+from pipeline.stages.corpus import index_stage
 
 CONTEXTS, CONTEXT_TOKENS, CANDIDATES, TARGETS, NEW_TOKENS = 16, 128, 4, 12, 24
 SAMPLING = replace(GUIDED_SAMPLING, max_tokens=NEW_TOKENS)
 TIMINGS = 3
 
 
-class Endless(Guide):
-    """The product's guidance, with every way of ending a sentence barred: the peers write all 24 tokens too."""
-
-    @cached_property
-    def _ends(self) -> dict[int, float]:
-        ends = [self._tokenizer.encode(text)[0] for text in (".", "!", "?", '."', ".)", "\n", "\n\n")]
-        return dict.fromkeys([*ends, self._tokenizer.end_of_text], -math.inf)
-
-    def pulls(self, text: str) -> Mapping[int, float]:
-        return {**super().pulls(text), **self._ends}
-
-
-def _plan(article: Article, tokenizer: Tokenizer, random: Random) -> Plan:
-    """Words of the article, so many that the target encoder reads 12 tokens, and then free writing."""
+def _targets(article: Article, tokenizer: Tokenizer, random: Random) -> Targets:
+    """Words of the article, so many that the target encoder reads 12 tokens."""
     words = [word for word in content_words(article.text) if word.isascii() and word.isalpha()]
     while True:
-        first, second, third = (" ".join(random.sample(words, count)) for count in (2, 2, 1))
-        targets = Targets((first, second, third, GAP), whole_phrases=True)
+        targets = Targets(tuple(random.sample(words, random.randint(6, TARGETS))))
         if len(tokenizer.targets(targets, TARGET_TOKENS)) == TARGETS + 2:  # and its start and end tokens
-            return Plan(targets, ways=(DIRECT, AND, PREPOSITION))
+            return targets
 
 
-def _prompts(gem: LoadedGem, articles: list[Article], vocabulary: Vocabulary, each: int) -> Iterator[Prompt]:
-    tokenizer, random = gem.tokenizer, Random(0)
+def _prompts(tokenizer: Tokenizer, articles: list[Article], each: int) -> Iterator[Prompt]:
+    random = Random(0)
     for article in articles:
-        opening, source = subject_of(article).phrase, Source(article, article, vocabulary)
-        plans = [_plan(article, tokenizer, random) for _ in range(each)]
-        candidates = [Candidate(p.targets, n, Endless(tokenizer, source, opening, p)) for n, p in enumerate(plans)]
-        yield Prompt(tokenizer.decode(tokenizer.encode(article.text)[: CONTEXT_TOKENS - 1]), opening, candidates)
+        candidates = [Candidate(_targets(article, tokenizer, random), seed, cues.TRUE) for seed in range(each)]
+        yield Prompt(tokenizer.decode(tokenizer.encode(article.text)[: CONTEXT_TOKENS - 1]), "", candidates)
 
 
 def _rate(candidates: int, write: Callable[[], object], timings: int = TIMINGS) -> float:
@@ -80,11 +60,15 @@ def _rate(candidates: int, write: Callable[[], object], timings: int = TIMINGS) 
 
 
 def _gem(gem: LoadedGem, prompts: list[Prompt]) -> float:
-    def write() -> list[tuple[Prompt, str]]:
-        return [(p, text) for p, texts in zip(prompts, decode(gem, prompts, SAMPLING), strict=True) for text in texts]
+    """With every way of ending a claim barred, since the peers write all 24 tokens too."""
+    texts = [gem.tokenizer.decode([token]) for token in range(gem.model.config.vocabulary)]
+    bias = np.array([-math.inf if "\n" in text or "<|" in text else 0 for text in texts], "f4")
 
-    lengths = [len(gem.tokenizer.encode(text[len(prompt.opening) :])) for prompt, text in write()]
-    if sum(lengths) < 0.99 * NEW_TOKENS * len(lengths):  # text may split into tokens otherwise than it was written
+    def write() -> list[int]:
+        return [len(one.steps) for row in complete(gem, prompts, replace(SAMPLING, logit_bias=bias)) for one in row]
+
+    lengths = write()
+    if sum(lengths) < 0.99 * NEW_TOKENS * len(lengths):
         raise SystemExit(f"GEM wrote {sum(lengths) / len(lengths):.1f} tokens a candidate, and not {NEW_TOKENS}.")
     return _rate(len(lengths), write)
 
@@ -92,7 +76,9 @@ def _gem(gem: LoadedGem, prompts: list[Prompt]) -> float:
 def _transformers(rows: list[list[int]], device: torch.device) -> float:
     from transformers import AutoModelForCausalLM
 
-    model = AutoModelForCausalLM.from_pretrained(hub.locate("gpt2"), use_safetensors=True, dtype=torch.float32)
+    model = AutoModelForCausalLM.from_pretrained(
+        hub.locate(read_checkpoint(SHIPPED).base), use_safetensors=True, dtype=torch.float32
+    )
     settings = {"do_sample": True, "top_k": SAMPLING.top_k, "temperature": SAMPLING.temperature, "pad_token_id": 0}
     settings |= {"min_new_tokens": NEW_TOKENS, "max_new_tokens": NEW_TOKENS}
     generate, tokens = model.to(device).generate, torch.tensor(rows, device=device)
@@ -105,7 +91,7 @@ def _ctranslate2(rows: list[list[int]], device: torch.device) -> tuple[float, in
     import ctranslate2
     from tokenizers import Tokenizer as Pairs
 
-    base = hub.locate("gpt2")
+    base = hub.locate(read_checkpoint(SHIPPED).base)
     with tempfile.TemporaryDirectory() as folder:
         ctranslate2.converters.TransformersConverter(str(base)).convert(folder, quantization="int8", force=True)
         where = "cuda" if device.type == "cuda" else "cpu"
@@ -126,8 +112,8 @@ def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
     arguments = parser.parse_args()
-    build(stage := index_stage("", arguments.cache).clone(BuildVocabulary))
-    gem, vocabulary = load_gem(SHIPPED), Vocabulary(stage.path)
+    build(stage := index_stage("", arguments.cache))
+    gem = load_gem(SHIPPED)
     tokenizer = gem.tokenizer
     with stage.open_corpus() as corpus:
         pages = [a for a in corpus if not a.is_list]
@@ -137,7 +123,7 @@ def main() -> None:
     articles = list(
         islice((a for a in joined if len(tokenizer.encode(a.text)) >= CONTEXT_TOKENS), CONTEXTS * CANDIDATES)
     )
-    shared = list(_prompts(gem, articles[:CONTEXTS], vocabulary, CANDIDATES))
+    shared = list(_prompts(tokenizer, articles[:CONTEXTS], CANDIDATES))
     rows = [
         tokenizer.context(prompt.context, CONTEXT_TOKENS) + tokenizer.targets(candidate.targets, TARGET_TOKENS)[1:-1]
         for prompt in shared
@@ -145,7 +131,7 @@ def main() -> None:
     ]
     figures: dict[str, object] = {
         "gem": _gem(gem, shared),
-        "gem_one_candidate_a_context": _gem(gem, list(_prompts(gem, articles, vocabulary, 1))),
+        "gem_one_candidate_a_context": _gem(gem, list(_prompts(tokenizer, articles, 1))),
         "transformers": _transformers(rows, gem.device.where),
     }
     figures["ctranslate2"], figures["ctranslate2_batch"] = _ctranslate2(rows, gem.device.where)

@@ -6,23 +6,22 @@ from random import Random
 from statistics import fmean
 from typing import Any
 
-from attacks.catalogue import LIKENESS, NAMES
-from benchmarks.accuracy import held_out_articles
-from benchmarks.common import build, options, timed
+from benchmarks.common import build, held_out_corpus, options, timed
 from data.files.io import read_jsonl
 from data.text.cleaning import detokenise
 from filters.classifiers import Classifier
-from filters.names import ENTAILMENT, FLUENCY, TOXICITY
+from filters.names import ENTAILMENT, TOXICITY
 from filters.safety import MOST_TOXICITY
 from gem.checkpoints import SHIPPED
+from gem.runtime import hub
 from gem.runtime.device import EXACT, Device, quickest_device
-from gem.runtime.pretrained import LanguageModel, NameTagger, SentenceEncoder
-from gem.samples import sentence_samples
 from gem.scoring import evaluate
+from gem.tokenizer import Tokenizer
+from gem.training.tasks import paper_sample
 from gem.weights import load_gem
 from pipeline.stages.corpus import index_stage
 
-ARTICLES, CLAIMS = 200, 400
+ARTICLES, CLAIMS = 40, 400
 
 
 def _compare(name: str, load: Callable[[Device], Any], run: Callable[[Any], Any], tell: Callable[..., str]) -> None:
@@ -36,10 +35,13 @@ def _same(exact: Sequence[object], quick: Sequence[object]) -> str:
 
 def main() -> None:
     arguments, random = options(__doc__).parse_args(), Random(0)
-    build(index := index_stage(str(arguments.data / "wiki-linked" / "wiki-pages"), arguments.cache))
+    build(index := index_stage(str(held_out_corpus(arguments.data, arguments.cache)), arguments.cache))
     with index.open_corpus() as corpus:
-        articles, tokenizer = held_out_articles(corpus, random)[:ARTICLES], load_gem(SHIPPED).tokenizer
-    samples = [sample for article in articles for sample in sentence_samples(article, tokenizer, random)]
+        articles, tokenizer = (
+            [corpus.at(n) for n in random.sample(range(len(corpus)), ARTICLES)],
+            Tokenizer(hub.locate("smollm2")),
+        )
+    samples = [sample for article in articles if (sample := paper_sample(article, tokenizer, random))]
     rows = [row for _, row in read_jsonl(arguments.data / "labelled" / "fever-symmetric-dev.jsonl")][:CLAIMS]
     claims, labels = [detokenise(row["claim"]) for row in rows], [row["label"] for row in rows]
     pairs = [(detokenise(row["evidence"]), claim) for row, claim in zip(rows, claims, strict=True)]
@@ -61,27 +63,6 @@ def main() -> None:
         partial(Classifier, TOXICITY),
         lambda model: [score > MOST_TOXICITY for score in model.toxicity(claims)],
         lambda exact, quick: f"the same verdict on {_same(exact, quick)}, of which {sum(exact)} are toxic",
-    )
-    _compare(
-        "Fluency",
-        partial(LanguageModel, FLUENCY),
-        lambda model: [fmean(score for _, score in tokens) for tokens in model.log_probabilities(claims)],
-        lambda exact, quick: (
-            f"mean log-probability {fmean(quick):.2f}, against {fmean(exact):.2f}; "
-            f"a claim's is off by {fmean(abs(one - other) for one, other in zip(exact, quick, strict=True)):.2f}"
-        ),
-    )
-    _compare(
-        "Names",
-        partial(NameTagger, NAMES),
-        lambda model: model.names(claims),
-        lambda exact, quick: f"the same names in {_same(exact, quick)}",
-    )
-    _compare(
-        "Likeness",
-        partial(SentenceEncoder, LIKENESS),
-        lambda model: model.encode(claims),
-        lambda exact, quick: f"mean cosine with float32's vector {(exact * quick).sum(1).mean():.4f}",
     )
 
 

@@ -1,149 +1,106 @@
-"""The `paper` preset beside `guided`, on the `wiki-linked` articles that nothing was tuned on."""
+"""How good GEM's claims are, on articles and handbook pages that nothing was trained or tuned on.
+
+The first call makes the claims and a sheet for blind rating. Once that is rated, the same call prints the figures.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from attacks.catalogue import GEM, GEM_SUPPORT, GUIDED, PAPER
-from attacks.checkers.nli import premise
-from attacks.generated.generation import Generation
-from attacks.generated.pairs import pair_sequence
-from benchmarks.accuracy import report_accuracy
-from benchmarks.common import build, is_held_out, options, percent, read_rated, write_sheet
-from data.articles import Article, Sentence, page_id
-from data.claims import Claim
-from data.files.io import read_jsonl
+from attacks.catalogue import GEM, GEM_EDIT, GEM_SUPPORT, GENERATED
+from attacks.checkers.nli import infer
+from attacks.generated.judging import targets_used
+from benchmarks.common import generate, held_out_corpus, options, percent
+from benchmarks.rating import Rated, read_rated, write_sheet
+from data.claims import SUPPORTS, Claim, read_claims
+from data.files.io import write_text
 from data.index.corpus import Corpus
-from data.index.vocabulary import Vocabulary
-from data.text.words import content_words, counted, folded
-from filters.fluency import LEAST_FLUENCY, fluency
-from filters.language import LANGUAGE_RULES, repetition
-from filters.paper import PAPER_RULES
-from filters.rule import Source, first_reason
-from filters.safety import sensitive_matter, toxic
-from filters.variety import Variety
-from pipeline.stages.corpus import BuildVocabulary, IndexCorpus, SurveyLinks, index_stage
-from pipeline.stages.model import model_stage
+from data.text.words import folded, ngrams
+from filters.language import copied_share
+from pipeline.base import make
+from pipeline.stages.corpus import index_stage
 
 SEED = 11
-FIRST_VISIT = 1000  # the claims of earlier visits were read while the rules were written
-PAIRS_AT_ONCE = 32
-# 150 claims of the default preset, in the round_robin's proportions, and some of the baseline's.
-WANTED = {(GUIDED, GEM): 100, (GUIDED, GEM_SUPPORT): 50, (PAPER, GEM): 50}
+# For measuring only: no claim is made, ranked or searched with it.
+REFERENCE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 
 
-def _generate(index: IndexCorpus, generation: Generation, count: int) -> tuple[list[Claim], list[Claim]]:
-    """The first claims that a run would keep if it had only held-out wiki-A articles, and all candidates decoded."""
-    links, gem = index.clone(SurveyLinks).read(), model_stage("", Path(index.cache)).load()
-    sequence = pair_sequence(generation.corpus, links, generation.preset, generation.attack, SEED)
-    pairs = [
-        p for p in sequence.pairs(range(FIRST_VISIT, len(generation.corpus.linked)), Counter()) if is_held_out(p.wiki_a)
-    ]
-    variety, kept, decoded = Variety(generation.preset == GUIDED), [], []
-    for start in range(0, len(pairs), PAIRS_AT_ONCE):
-        briefs = list(generation.briefs(pairs[start : start + PAIRS_AT_ONCE]))
-        for _, claim in generation.judge(briefs, generation.write(gem, briefs)):
-            decoded.append(claim)
-            if not claim.reason and not variety.reason(claim):
-                variety.keep(claim)
-                kept.append(claim)
-        if len(kept) >= count:
-            break
-    return kept[:count], decoded
+def linked_titles(corpus: Corpus, path: Path) -> Path:
+    """The articles with a link that the corpus can follow, as nearly all of Wikipedia's have."""
+    linked = (a for a in corpus if any(corpus.follow(link) not in (None, a) for s in a.sentences for link in s.links))
+    write_text(path, "".join(f"{article.id}\n" for article in linked))
+    return path
 
 
-def _report_run(kept: Sequence[Claim], decoded: Sequence[Claim], corpus: Corpus, vocabulary: Vocabulary) -> None:
-    used = [word in folded(claim.text) for claim in kept for word in content_words(" ; ".join(claim.target_words))]
-    sources = (Source(corpus[claim.wiki_a or ""], corpus[claim.wiki_b or ""], vocabulary) for claim in decoded)
-    sound = [not first_reason((*PAPER_RULES, repetition), *case) for case in zip(decoded, sources, strict=True)]
-    print(f"  content target words in kept claims: {percent(sum(used), len(used))}")
-    print(f"  candidates that pass the six rules and the repetition rule: {percent(sum(sound), len(sound))}")
-    print(f"  mean length of kept claims: {fmean(len(claim.text) for claim in kept):.0f} characters")
-    print(f"  rejected: {counted(Counter(claim.reason for claim in decoded if claim.reason))}")
+def claim_only_accuracy(claims: Sequence[Claim], labels: Sequence[str], groups: Sequence[object]) -> float:
+    """Of logistic regression on word n-grams, in five folds that keep each group together."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import GroupKFold, cross_val_score
+    from sklearn.pipeline import make_pipeline
+
+    model = make_pipeline(TfidfVectorizer(ngram_range=(1, 2)), LogisticRegression(C=10, max_iter=1000))
+    return cross_val_score(model, [claim.text for claim in claims], labels, groups=groups, cv=GroupKFold(5)).mean()
 
 
-def _report_filters(rows: Sequence[dict[str, str]], vocabulary: Vocabulary) -> None:
-    """The paper's wiki-A articles are not at hand, so each claim's first word stands for its subject.
+def report_wording(claims: Sequence[Claim], corpus: Corpus) -> None:
+    def source(claim: Claim) -> str:
+        return " ".join([claim.context, *(corpus[page].text for page in (claim.wiki_a, claim.wiki_b) if page)])
 
-    Rules that consult wiki-A therefore find nothing there to excuse a pronoun or a sensitive word.
-    """
-    claims = [Claim(row["claim"], GEM) for row in rows]
-    subjects = [claim.text.split()[0] for claim in claims]
-    scores = fluency([(claim.text, len(subject)) for claim, subject in zip(claims, subjects, strict=True)])
-    reasons: dict[bool, list[str | None]] = {True: [], False: []}
-    for row, claim, subject, score, rude in zip(rows, claims, subjects, scores, toxic(claims), strict=True):
-        page = Article(page_id(subject), (Sentence(0, f"{subject} is a subject."),))
-        reason = first_reason((*LANGUAGE_RULES, sensitive_matter), claim, Source(page, page, vocabulary))
-        reasons[row["annotation"].startswith("OK")].append(
-            reason or rude or ("low_fluency" if score < LEAST_FLUENCY else None)
-        )
-    for accepted, found in reasons.items():
-        rejected = Counter(filter(None, found))
+    for attack in GENERATED:
+        own = [claim for claim in claims if claim.attack == attack]
+        steered = [claim for claim in own if claim.target_words]
         print(
-            f"  {'accepted' if accepted else 'refused'} by the organisers, rejected here: "
-            f"{percent(rejected.total(), len(found))}: {counted(rejected)}"
+            f"{attack}: {len(own)} claims of {fmean(len(claim.text) for claim in own):.0f} characters; "
+            f"{fmean(copied_share(claim.text, source(claim)) for claim in own):.1%} of 4-grams copied"
+            + (f"; {fmean(map(targets_used, steered)):.1%} of target words used" if steered else "")
         )
+    grams = Counter(gram for claim in claims for gram in set(ngrams(folded(claim.text), 3)))
+    ((gram, count),) = grams.most_common(1)
+    print(f"Claims with the commonest 3-gram, {' '.join(gram)!r}: {percent(count, len(claims))}")
+    edits = [claim for claim in claims if claim.edit]
+    both = edits + [Claim(claim.edit.original, GEM_SUPPORT, claim.wiki_a) for claim in edits if claim.edit]
+    accuracy = claim_only_accuracy(both, [claim.attack for claim in both], [claim.wiki_a for claim in both])
+    print(f"A claim-only classifier tells true claims from their edits: {accuracy:.1%}")
 
 
-def _report_ratings(sheets: Path) -> None:
-    rated = read_rated(sheets, "language")
-    groups = {
-        source: [row for row in rated if row["source"] == source] for source in sorted({r["source"] for r in rated})
-    }
-    for source, rows in (groups | {GUIDED: [row for row in rated if row["source"].startswith(GUIDED)]}).items():
-        clean = [row for row in rows if row["grammatical"]]
-        print(
-            f"  {source}: no language error {percent(len(clean), len(rows))}; "
-            f"also makes sense {percent(sum(row['sense'] for row in clean), len(rows))}"
-        )
-    supported = [row["label"] == "SUPPORTS" for row in read_rated(sheets, "support")]
-    print(f"  {GEM_SUPPORT} claims that their evidence supports: {percent(sum(supported), len(supported))}")
+def report_ratings(rated: Sequence[Rated]) -> None:
+    """The reference checker is given each claim's context, as the rater was."""
+    asked = [one for one in rated if one.claim.attack == GEM]
+    answers = dict(zip(asked, infer(REFERENCE, [(one.claim.context, one.claim.text) for one in asked]), strict=True))
+    for group, attack in sorted({(one.group, one.claim.attack) for one in rated}):
+        own = [one for one in rated if (one.group, one.claim.attack) == (group, attack)]
+        measures: dict[str, Callable[[Rated], object]] = {
+            "sound": lambda one: one.sound,
+            "natural": lambda one: one.natural,
+            "supported": lambda one: one.label == SUPPORTS,
+        }
+        if attack == GEM_EDIT:
+            measures["label as proposed"] = lambda one: one.label == one.claim.label
+        if attack == GEM:
+            measures["natural and mislabelled"] = lambda one: one.natural and answers[one].label != one.label
+            measures["natural and wrongly accepted"] = lambda o: o.natural and answers[o].label == SUPPORTS != o.label
+        figures = "; ".join(f"{name} {fmean(bool(holds(one)) for one in own):.1%}" for name, holds in measures.items())
+        print(f"{group}, {attack} ({len(own)}): {figures}; labels {dict(Counter(one.label[0] for one in own))}")
 
 
 def main() -> None:
     parser = options(__doc__)
+    parser.add_argument("--count", type=int, default=150, help="claims of each attack")
     parser.add_argument(
-        "--parts", nargs="+", choices=("accuracy", "claims", "ratings"), default=("accuracy", "claims", "ratings")
+        "--beside", type=Path, nargs="*", default=[], help="files of other claims to mix into the sheet"
     )
     arguments = parser.parse_args()
-    index = index_stage(str(arguments.data / "wiki-linked" / "wiki-pages"), arguments.cache)
-    build(index.clone(BuildVocabulary), index.clone(SurveyLinks), model_stage("", arguments.cache))
-    vocabulary = Vocabulary(index.clone(BuildVocabulary).path)
-    published = [row for _, row in read_jsonl(arguments.data / "breakers" / "tmlab-155.jsonl") if "AI" in row["attack"]]
+    path, cache = held_out_corpus(arguments.data, arguments.cache), arguments.cache
+    make(index := index_stage(str(path), cache))
     with index.open_corpus() as corpus:
-        if "accuracy" in arguments.parts:
-            print("token accuracy")
-            report_accuracy(corpus, arguments.data, arguments.cache)
-        if "claims" in arguments.parts:
-            kept = {}
-            for (preset, attack), count in WANTED.items():
-                print(f"{preset}, {attack}")
-                kept[preset, attack], decoded = _generate(
-                    index, Generation(corpus, vocabulary, preset, attack, SEED), count
-                )
-                _report_run(kept[preset, attack], decoded, corpus, vocabulary)
-            print("the new filters on the paper's own claims")
-            _report_filters(published, vocabulary)
-            ours = [
-                ({"claim": claim.text}, {"source": ", ".join(run)}) for run, claims in kept.items() for claim in claims
-            ]
-            write_sheet(
-                arguments.sheets,
-                "language",
-                ours + [({"claim": row["claim"]}, {"source": "published"}) for row in published],
-            )
-            write_sheet(
-                arguments.sheets,
-                "support",
-                [
-                    ({"claim": c.text, "evidence": premise(corpus, c.evidence[0])}, {})
-                    for c in kept[GUIDED, GEM_SUPPORT]
-                ],
-            )
-    if "ratings" in arguments.parts:
-        print("blind ratings")
-        _report_ratings(arguments.sheets)
+        settings = {"corpus": path, "articles": linked_titles(corpus, path.with_suffix(".txt")), "seed": SEED}
+        runs = [generate(cache, attacks=attack, count=arguments.count, **settings) for attack in GENERATED]
+        claims = [claim for run in runs for claim in run.claims]
+        report_wording(claims, corpus)
+    write_sheet(arguments.sheets, "quality", {"GEM": claims} | {f.stem: read_claims(f) for f in arguments.beside})
+    report_ratings(read_rated(arguments.sheets, "quality"))
 
 
 if __name__ == "__main__":

@@ -46,8 +46,9 @@ def like_first_sentence(claim: Claim, source: Source) -> str | None:
 
 
 def foreign_number(claim: Claim, source: Source) -> str | None:
-    """A number or a date that wiki-A lacks makes a claim too easy to refute."""
-    foreign = numbers(claim.text) - source.numbers or any(month not in source.text for month in months(claim.text))
+    """A number or a date that wiki-A lacks makes a claim too easy to refute. An edit's new number is its point."""
+    text = claim.edit.original if claim.edit else claim.text
+    foreign = numbers(text) - source.numbers or any(month not in source.text for month in months(text))
     return "foreign_number" if foreign else None
 
 

@@ -18,8 +18,9 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        """All of wiki-A, its title included."""
-        return f"{self.wiki_a.title} {self.wiki_a.text}"
+        """All of wiki-A, its title and headings included."""
+        headings = dict.fromkeys(sentence.heading for sentence in self.wiki_a.sentences)
+        return " ".join([self.wiki_a.title, *headings, self.wiki_a.text])
 
     @cached_property
     def numbers(self) -> set[str]:

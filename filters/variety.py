@@ -3,16 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from data.articles import page_title
 from data.claims import Claim
-from data.text.words import content_words, folded
+from data.text.words import content_words
 from filters.paper import distance
 
 NEAR_DISTANCE = 0.3
 SHARED_WORDS = 0.8
 MOST_USES = 5  # of one fact, by constructed claims
-OPENING_WORDS = 3
-OPENING_SHARE, OPENING_ALLOWANCE = 0.04, 3
 
 
 def facts_used(claim: Claim) -> list[object]:
@@ -20,16 +17,9 @@ def facts_used(claim: Claim) -> list[object]:
     return list(claim.evidence[0]) if claim.evidence else [claim.wiki_a]
 
 
-def _said(claim: Claim) -> list[str]:
-    """A claim's words after its subject."""
-    title, written = set(folded(page_title(claim.wiki_a or ""))) | {"the", "a", "an"}, folded(claim.text)
-    return written[next((place for place, word in enumerate(written) if word not in title), 0) :]
-
-
 def _is_near(one: Claim, other: Claim) -> bool:
-    said, known = " ".join(_said(one)), " ".join(_said(other))
-    ours, theirs = set(content_words(said)), set(content_words(known))
-    return distance(said, known) < NEAR_DISTANCE or len(ours & theirs) > SHARED_WORDS * len(ours | theirs)
+    ours, theirs = set(content_words(one.text)), set(content_words(other.text))
+    return distance(one.text, other.text) < NEAR_DISTANCE or len(ours & theirs) > SHARED_WORDS * len(ours | theirs)
 
 
 class Variety:
@@ -39,7 +29,6 @@ class Variety:
         self._strict = strict
         self._texts: set[str] = set()
         self._by_page: defaultdict[str | None, list[Claim]] = defaultdict(list)
-        self._openings: Counter[tuple[str, ...]] = Counter()
         self._facts: Counter[object] = Counter()
 
     def reason(self, claim: Claim, beside: Sequence[Claim] = ()) -> str | None:
@@ -52,16 +41,15 @@ class Variety:
         if not self._strict:
             return None
         # Claims from one article, or from an article and its wiki-B, are the ones that come out alike.
-        if any(_is_near(claim, kept) for page in (claim.wiki_a, claim.wiki_b) for kept in self._by_page[page][-200:]):
+        neighbours = (kept for page in (claim.wiki_a, claim.wiki_b) for kept in self._by_page[page][-200:])
+        if any(_is_near(claim, kept) for kept in neighbours if not claim.set_id or kept.set_id != claim.set_id):
             return "near_duplicate"
-        allowed = OPENING_ALLOWANCE + OPENING_SHARE * self._openings.total()
-        return "overused_opening" if self._openings[tuple(_said(claim)[:OPENING_WORDS])] >= allowed else None
+        return None
 
     def keep(self, claim: Claim) -> None:
         self._texts.add(claim.text.casefold())
         if claim.is_constructed:
             self._facts.update(facts_used(claim))
             return
-        self._openings[tuple(_said(claim)[:OPENING_WORDS])] += 1
         for page in {claim.wiki_a, claim.wiki_b} - {None}:
             self._by_page[page].append(claim)

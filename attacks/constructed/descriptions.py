@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from attacks.constructed.events import in_sentence, is_named_thing
-from attacks.generated.joints import class_of
+from attacks.constructed.kinds import class_of
 from data.articles import Article, Link
 from data.claims import Reference
 from data.index.corpus import Corpus

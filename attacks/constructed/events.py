@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from attacks.generated.joints import class_of, class_of_noun
+from attacks.constructed.kinds import class_of, class_of_noun
 from data.articles import Article
 from data.claims import Reference
 from data.text.cleaning import MONTH, without_brackets

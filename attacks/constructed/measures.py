@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from attacks.constructed.events import in_sentence, is_named_thing
-from attacks.generated.joints import class_of
+from attacks.constructed.kinds import class_of
 from data.articles import Article
 from data.claims import Reference
 from data.text.cleaning import without_brackets

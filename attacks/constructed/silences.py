@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from attacks.constructed.descriptions import RELATIONS
 from attacks.constructed.events import BORN, FOUNDED, RELEASED, Event, in_sentence, is_named_thing
+from attacks.constructed.kinds import class_of
 from attacks.constructed.measures import HEIGHT, LENGTH, POPULATION
-from attacks.generated.joints import class_of
 from data.articles import Article
 from data.index.retrieval import Retriever
 from data.index.search import stems

@@ -1,56 +1,78 @@
-"""A brief: all that GEM is given for one pair."""
+"""Briefs: all that GEM is given to write one visit's candidates."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
 from random import Random
-from typing import Any
 
-from attacks.generated.joints import Ways
+from attacks.catalogue import GEM, GEM_EDIT, GEM_SUPPORT
 from attacks.generated.pairing import Pair, mixed_context
-from data.claims import Reference
+from data.articles import Article
+from data.claims import Claim
 from data.index.corpus import Corpus
-from data.targets import Targets, random_words
+from data.passages import Passage, as_context
+from data.targets import Targets, content_phrases, random_words
+from data.text.words import folded
+from gem import cues
+from gem.decoding import Candidate, Prompt
 
-
-@dataclass(frozen=True)
-class Plan:
-    """The target words of one candidate."""
-
-    targets: Targets
-    evidence: tuple[Reference, ...] = ()  # for a claim meant to be true, the sentences that it restates
-    borrowed: tuple[str, ...] = ()  # those of the target words that only wiki-B has
-    ways: tuple[Ways, ...] = ()  # for each target, the texts that may lead up to it
-    merit: float = 0  # how well its parts fit together
-    likely: str | None = None  # the label that claims planned in this way mostly have
+UNVERIFIABLE_SHARE = 0.25  # of the visits that make edits; `gem` gives most of the unverifiable claims
 
 
 @dataclass(frozen=True)
 class Brief:
-    pair: Pair
-    context: str
-    opening: str
-    plans: tuple[Plan, ...]
+    visit: int
+    blank: Claim  # what every candidate's record starts from: all but its text
+    prompt: Prompt
+    passages: tuple[Passage, ...] = ()
 
-    def as_row(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @staticmethod
-    def from_row(row: dict[str, Any]) -> "Brief":
-        plans = (
-            Plan(
-                Targets(tuple(plan["targets"]["items"]), plan["targets"]["whole_phrases"]),
-                tuple((page, line) for page, line in plan["evidence"]),
-                tuple(plan["borrowed"]),
-                tuple(map(tuple, plan["ways"])),
-                plan["merit"],
-                plan["likely"],
-            )
-            for plan in row["plans"]
-        )
-        return Brief(Pair(**row["pair"]), row["context"], row["opening"], tuple(plans))
+    def only(self, candidates: Sequence[Candidate]) -> "Brief":
+        return replace(self, prompt=replace(self.prompt, candidates=tuple(candidates)))
 
 
 def paper_brief(corpus: Corpus, pair: Pair, random: Random) -> Brief:
     """Section 4: random words of wiki-B's second sentence, a mixed context, and wiki-A's title to start."""
     wiki_a, wiki_b = corpus[pair.wiki_a], corpus[pair.wiki_b]
-    plan = Plan(random_words(wiki_b.sentences[1].text, random))
-    return Brief(pair, mixed_context(corpus, wiki_a, wiki_b, random), wiki_a.name, (plan,))
+    candidate = Candidate(random_words(wiki_b.sentences[1].text, random), random.getrandbits(63))
+    context = mixed_context(corpus, wiki_a, wiki_b, random)
+    return Brief(pair.visit, Claim("", GEM, wiki_a.id, wiki_b.id, context), Prompt(context, wiki_a.name, (candidate,)))
+
+
+def _steering_phrases(passages: Sequence[Passage]) -> list[tuple[str, ...]]:
+    """The phrases that only the last passage has or, of one passage, that only its later sentences have.
+
+    A claim that uses one needs more than the opening. Names and terms of several words steer best, so lone common
+    words are a last resort. Wiki-B's numbers would break the paper's rule on foreign numbers.
+    """
+    own, *other = passages
+    first, *later = (sentence.text for sentence in own.sentences)
+    before, after = (own.text, other[0].text) if other else (first, " ".join(later)) if later else ("", first)
+    known = set(folded(f"{own.title} {before}"))
+    fresh = [p for p in content_phrases(after) if known.isdisjoint(map(str.casefold, p)) and "".join(p).isascii()]
+    fresh = [phrase for phrase in fresh if not (other and any(map(str.isdigit, "".join(phrase))))]
+    return [phrase for phrase in fresh if len(phrase) > 1 or not phrase[0].islower()] or fresh or [()]
+
+
+def passage_brief(visit: int, passages: tuple[Passage, ...], count: int, random: Random) -> Brief:
+    """`gem` for two passages, and `gem-support` for one. Each of the `count` candidates has its own target words."""
+    own, *other = passages
+    cue, context = cues.MIX if other else cues.TRUE, as_context(passages)
+    phrases = _steering_phrases(passages)
+    turns = islice(cycle(random.sample(phrases, len(phrases))), count)
+    candidates = tuple(Candidate(Targets(phrase), random.getrandbits(63), cue) for phrase in turns)
+    blank = Claim("", GEM if other else GEM_SUPPORT, own.page, other[0].page if other else None, context)
+    return Brief(visit, blank, Prompt(context, "", candidates), passages)
+
+
+def without_cues(brief: Brief, wiki_a: Article) -> Brief:
+    """A checkpoint that learnt no contrast sets writes as in the paper: on from wiki-A's title."""
+    plain = brief.only([replace(candidate, cue="") for candidate in brief.prompt.candidates])
+    context = " ".join(passage.text for passage in reversed(brief.passages))
+    return replace(plain, prompt=replace(plain.prompt, context=context, opening=wiki_a.name))
+
+
+def edit_brief(visit: int, true: Claim, count: int, random: Random) -> Brief:
+    kind = cues.UNVERIFIABLE if random.random() < UNVERIFIABLE_SHARE else cues.FALSE
+    cue = cues.edit_cue(true.text, kind)
+    candidates = tuple(Candidate(Targets(), random.getrandbits(63), cue, true.text) for _ in range(count))
+    return Brief(visit, replace(true, attack=GEM_EDIT), Prompt(true.context, "", candidates))

@@ -1,95 +1,94 @@
-"""GEM's attacks: from pairs to briefs, sentences and judged claims. Both presets run through here."""
+"""GEM's attacks, from passages to claims. `Generation.shard` is the whole path."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 
-from tqdm import tqdm
-
-from attacks.catalogue import GEM, LIKENESS, NAMES, PAPER
-from attacks.generated.briefs import Brief, paper_brief
-from attacks.generated.guidance import Guide
-from attacks.generated.judging import Entry, check_guided, keep_best
-from attacks.generated.pairing import Pair
-from attacks.generated.planning import mixing_brief, supporting_brief
-from data.claims import SUPPORTS, Claim
-from data.index.corpus import Corpus
+from attacks.catalogue import GEM, GEM_EDIT, GEM_SUPPORT, PAPER
+from attacks.generated.briefs import Brief, edit_brief, paper_brief, passage_brief, without_cues
+from attacks.generated.drafts import Draft, as_claim, keep_best
+from attacks.generated.judging import judge
+from attacks.generated.pairing import PairSequence
+from attacks.generated.passages import PassageSequence
+from attacks.shards import Shard
+from data.claims import Claim
+from data.index.retrieval import Retriever
 from data.index.vocabulary import Vocabulary
 from filters.paper import PAPER_RULES
 from filters.rule import Source
-from gem.decoding import Candidate, Prompt, Sampling, decode
-from gem.runtime.pretrained import NameTagger, SentenceEncoder, loaded
+from gem.decoding import Completion, Sampling, complete
 from gem.weights import LoadedGem
 
-CANDIDATES = 5
+CANDIDATES = {GEM: 5, GEM_SUPPORT: 4, GEM_EDIT: 3}  # for a visit, in the guided preset
 PAPER_SAMPLING = Sampling(temperature=0.8, top_k=40)
-GUIDED_SAMPLING = Sampling(temperature=0.5, top_k=40)
+GUIDED_SAMPLING = Sampling(temperature=0.35, top_k=40, target_bias=2.0)
 
 
 @dataclass(frozen=True)
 class Generation:
-    corpus: Corpus
+    """One attack's claims. A visit is one turn of one article, and gives at most one claim."""
+
+    gem: LoadedGem
+    retriever: Retriever
     vocabulary: Vocabulary
     preset: str
     attack: str
     seed: int
-    candidates: int = CANDIDATES  # for a pair, in the guided preset
 
-    def _random(self, pair: Pair, purpose: object) -> Random:
-        return Random(f"{self.seed} {self.attack} {pair.visit} {purpose}")
-
-    def source(self, pair: Pair) -> Source:
-        return Source(self.corpus[pair.wiki_a], self.corpus[pair.wiki_b], self.vocabulary)
-
-    def _brief(self, pair: Pair) -> Brief | None:
-        random = self._random(pair, "targets")
-        if self.preset == PAPER:
-            return paper_brief(self.corpus, pair, random)
-        if self.attack == GEM:
-            return mixing_brief(
-                self.corpus, pair, random, self.candidates, loaded(NameTagger, NAMES), loaded(SentenceEncoder, LIKENESS)
-            )
-        return supporting_brief(self.corpus, pair, random, self.candidates)
-
-    def briefs(self, pairs: Sequence[Pair]) -> Iterator[Brief]:
-        """A pair that offers nothing sensible to say gives no brief."""
-        return filter(None, map(self._brief, tqdm(pairs, "Target words", unit=" pairs", leave=False, delay=10)))
-
-    def _prompt(self, gem: LoadedGem, brief: Brief) -> Prompt:
-        source = self.source(brief.pair)
-        candidates = [
-            Candidate(
-                plan.targets,
-                self._random(brief.pair, place).getrandbits(63),
-                None if self.preset == PAPER else Guide(gem.tokenizer, source, brief.opening, plan),
-            )
-            for place, plan in enumerate(brief.plans)
-        ]
-        return Prompt(brief.context, brief.opening, candidates)
-
-    def write(self, gem: LoadedGem, briefs: Sequence[Brief]) -> list[list[str]]:
-        """For each brief, a sentence for each of its plans."""
-        sampling = PAPER_SAMPLING if self.preset == PAPER else GUIDED_SAMPLING
-        sentences = decode(gem, [self._prompt(gem, brief) for brief in briefs], sampling)
-        return list(tqdm(sentences, f"Writing {self.attack}", len(briefs), unit=" pairs", leave=False, delay=10))
-
-    def entries(self, briefs: Sequence[Brief], sentences: Sequence[Sequence[str]]) -> list[Entry]:
-        """Every candidate, with the first of the preset's rules that it breaks."""
-        entries = []
-        for brief, texts in zip(briefs, sentences, strict=True):
-            source, pair = self.source(brief.pair), brief.pair
-            for plan, text in zip(brief.plans, texts, strict=True):
-                proposal = (SUPPORTS, "model", (plan.evidence,)) if plan.evidence else ()
-                claim = Claim(
-                    text, self.attack, pair.wiki_a, pair.wiki_b, brief.context, plan.targets.wanted, *proposal
-                )
-                entries.append(Entry(pair.visit, claim, plan, source).checked(PAPER_RULES))
+    def shard(self, visits: range, true_claims: Mapping[int, Claim]) -> Shard:
+        """Every candidate of these visits. `true_claims`, by visit, are those that `gem-edit` changes."""
+        lost: Counter[str] = Counter()
+        briefs = self.briefs(visits, true_claims, CANDIDATES[self.attack], lost)
+        drafts = self.write(briefs, PAPER_SAMPLING if self.preset == PAPER else GUIDED_SAMPLING)
         if self.preset != PAPER:
-            check_guided(entries)
-        return entries
+            judge(drafts)
+            keep_best(drafts)
+        return as_shard(drafts, visits, lost)
 
-    def judge(self, briefs: Sequence[Brief], sentences: Sequence[Sequence[str]]) -> list[tuple[int, Claim]]:
-        """Every candidate with its pair's visit. Of each pair's, at most one has no reason to be rejected."""
-        entries = self.entries(briefs, sentences)
-        keep_best(entries, lambda entry: (entry.merit,))
-        return [(entry.visit, entry.claim) for entry in entries]
+    def briefs(self, visits: range, true_claims: Mapping[int, Claim], count: int, lost: Counter[str]) -> list[Brief]:
+        """For each visit that has something to write about: its passages, and `count` sets of target words."""
+        briefs = []
+        for visit in visits:
+            random = Random(f"{self.seed} {self.attack} {visit}")
+            if self.preset == PAPER:
+                if pair := self._pairs.pair(visit, lost):
+                    briefs.append(paper_brief(self.retriever.corpus, pair, random))
+            elif self.attack == GEM_EDIT:
+                if visit in true_claims:
+                    briefs.append(edit_brief(visit, true_claims[visit], count, random))
+            elif passages := (self._passages.pair if self.attack == GEM else self._passages.single)(visit, lost):
+                brief = passage_brief(visit, passages, count, random)
+                knows_cue = brief.prompt.candidates[0].cue in self.gem.cues
+                briefs.append(brief if knows_cue else without_cues(brief, self.retriever.corpus[passages[0].page]))
+        return briefs
+
+    def write(self, briefs: Sequence[Brief], sampling: Sampling) -> list[Draft]:
+        written = complete(self.gem, [brief.prompt for brief in briefs], sampling)
+        return [draft for brief, row in zip(briefs, written, strict=True) for draft in self._drafts(brief, row)]
+
+    def _drafts(self, brief: Brief, completions: Sequence[Completion]) -> list[Draft]:
+        """A brief's candidates, each with the first of the paper's six rules that it breaks."""
+        corpus, wiki_a = self.retriever.corpus, brief.blank.wiki_a or ""
+        source = Source(corpus[wiki_a], corpus[brief.blank.wiki_b or wiki_a], self.vocabulary)
+        drafts = [
+            Draft(brief.visit, as_claim(brief, candidate, completion.text), source, completion)
+            for candidate, completion in zip(brief.prompt.candidates, completions, strict=True)
+        ]
+        for draft in drafts:
+            draft.check(PAPER_RULES)
+        return drafts
+
+    @cached_property
+    def _pairs(self) -> PairSequence:
+        return PairSequence(self.retriever.corpus, self.seed)
+
+    @cached_property
+    def _passages(self) -> PassageSequence:
+        return PassageSequence(self.retriever, f"{self.seed} {self.attack}")
+
+
+def as_shard(drafts: Sequence[Draft], visits: range, lost: Counter[str]) -> Shard:
+    claims = [(draft.visit - visits.start, draft.claim) for draft in drafts]
+    return Shard(claims, len(visits), len({draft.visit for draft in drafts}), dict(lost))

@@ -1,97 +1,94 @@
-"""The guided preset's verdict on its candidates: cheap rules first, then models, then the best of each pair."""
+"""The guided preset's verdict on drafts: cheap rules first, and then the verifier, which also ranks them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Sequence
 
-from attacks.generated.briefs import Plan
+from attacks.catalogue import GEM, GEM_EDIT, GEM_SUPPORT
+from attacks.generated.drafts import Draft
+from attacks.generated.edits import changed_words
 from data.claims import SUPPORTS, Claim
-from data.text.cleaning import declutter
-from data.text.subjects import predicate, subject_of
-from data.text.words import folded
-from filters.classifiers import classifier
-from filters.fluency import LEAST_FLUENCY, fluency
-from filters.language import LANGUAGE_RULES, after_subject
-from filters.names import ENTAILMENT
-from filters.rule import Rule, Source, first_reason
-from filters.safety import sensitive_matter, toxic
+from data.text.words import content_words, folded
+from filters.language import LANGUAGE_RULES, copied_share
+from filters.rule import Source
+from filters.safety import sensitive_matter
+from filters.verifier import Verdict, Written, verify
 
-LEAST_ENTAILMENT = 0.95
-
-
-@dataclass
-class Entry:
-    visit: int
-    claim: Claim
-    plan: Plan
-    source: Source
-    merit: float = 0
-
-    @property
-    def passes(self) -> bool:
-        return self.claim.reason is None
-
-    def reject(self, reason: str | None) -> None:
-        if reason and self.passes:
-            self.claim = self.claim.rejected(reason)
-
-    def checked(self, rules: Iterable[Rule]) -> "Entry":
-        self.reject(self.claim.reason or first_reason(rules, self.claim, self.source))
-        return self
+LEAST_NATURAL = 0.5
+LEAST_SUPPORTED = 0.8
+LEAST_AS_PROPOSED = 0.8  # the NLI model's probability of an edit's label, given its true claim
+MOST_CHANGED_WORDS = 3
+FULL_LENGTH = 95  # characters; a shorter claim says less, and ranks lower
 
 
-def _ignores_wiki_b(entry: Entry) -> bool:
-    written = set(folded(entry.claim.text))
-    return bool(entry.plan.borrowed) and not any(written.issuperset(folded(item)) for item in entry.plan.borrowed)
+def ignores_wiki_b(claim: Claim, source: Source) -> str | None:
+    """A mix needs a word that only wiki-B's passage has."""
+    own, _, other = claim.context.partition("\n\n")
+    borrowed = set(content_words(claim.text)) & set(folded(other)) - set(folded(own))
+    return "ignores_wiki_b" if other and not borrowed else None
 
 
-def _premise(entry: Entry) -> str:
-    """The evidence as its reader takes it: with each page's subject in place of a pronoun."""
-    sentences = []
-    for page, line in entry.plan.evidence:
-        article = entry.source.wiki_a if page == entry.source.wiki_a.id else entry.source.wiki_b
-        text = article.line(line) or ""
-        rest = predicate(article, text)
-        sentences.append(subject_of(article).phrase + rest if rest else declutter(text))
-    return " ".join(dict.fromkeys(sentences))
+def one_change(claim: Claim, source: Source) -> str | None:
+    if claim.edit is None:
+        return None
+    if folded(claim.edit.old) == folded(claim.edit.new):
+        return "unchanged"
+    return "not_one_change" if changed_words(claim.edit) > MOST_CHANGED_WORDS else None
 
 
-def _check_entailment(entries: Sequence[Entry]) -> None:
-    if proposed := [entry for entry in entries if entry.plan.evidence]:
-        verdicts = classifier(ENTAILMENT).inference([(_premise(entry), entry.claim.text) for entry in proposed])
-        for entry, verdict in zip(proposed, verdicts, strict=True):
-            entry.reject("not_entailed" if verdict[SUPPORTS] < LEAST_ENTAILMENT else None)
+RULES = (one_change, *LANGUAGE_RULES, ignores_wiki_b, sensitive_matter)
 
 
-def _check_fluency(entries: Sequence[Entry]) -> None:
-    texts = [(e.claim.text, len(e.claim.text) - len(after_subject(e.claim.text, e.source))) for e in entries]
-    for entry, score in zip(entries, fluency(texts), strict=True):
-        entry.reject("low_fluency" if score < LEAST_FLUENCY else None)
-        entry.merit = score + entry.plan.merit
+def _log(chance: float) -> float:
+    return math.log(max(chance, 1e-6))
 
 
-def _check_toxicity(entries: Sequence[Entry]) -> None:
-    for entry, reason in zip(entries, toxic([entry.claim for entry in entries]), strict=True):
-        entry.reject(reason)
+def _judge_mix(draft: Draft, verdict: Verdict) -> float:
+    """The best mix is a slip that the stock NLI model accepts and the verifier sees through."""
+    return _log(0.05 + verdict.stock[SUPPORTS] * (1 - verdict.supported))
 
 
-_MODEL_CHECKS: tuple[Callable[[Sequence[Entry]], None], ...] = (_check_toxicity, _check_fluency, _check_entailment)
+def _judge_true(draft: Draft, verdict: Verdict) -> float:
+    claim = draft.claim
+    draft.reject("not_entailed" if verdict.supported < LEAST_SUPPORTED else None)
+    return 4 * _log(verdict.supported) - copied_share(claim.text, claim.context) + 0.2 * (len(claim.evidence[0]) > 1)
 
 
-def check_guided(entries: Sequence[Entry]) -> None:
+def _judge_edit(draft: Draft, verdict: Verdict) -> float:
+    """Its premise is its true claim: a far easier question than the passage would be."""
+    as_proposed = verdict.stock[draft.claim.label or ""]
+    draft.reject("still_supported" if verdict.stock[SUPPORTS] > 0.5 else None)
+    draft.reject("other_label" if as_proposed < LEAST_AS_PROPOSED else None)
+    return _log(as_proposed)
+
+
+_JUDGES: dict[str, Callable[[Draft, Verdict], float]] = {
+    GEM: _judge_mix,
+    GEM_SUPPORT: _judge_true,
+    GEM_EDIT: _judge_edit,
+}
+
+
+def as_written(draft: Draft) -> Written:
+    claim = draft.claim
+    return Written(claim.edit.original if claim.edit else claim.context, claim.text, draft.completion.log_probabilities)
+
+
+def targets_used(claim: Claim) -> float:
+    """The share of a claim's content target words that it has."""
+    wanted = set(content_words(" ".join(claim.target_words)))
+    return len(wanted.intersection(folded(claim.text))) / len(wanted) if wanted else 1
+
+
+def judge(drafts: Sequence[Draft]) -> None:
+    """Give each draft a reason to be rejected, or a score."""
     seen = set()
-    for entry in entries:
-        entry.checked((*LANGUAGE_RULES, sensitive_matter))
-        entry.reject("ignores_wiki_b" if _ignores_wiki_b(entry) else None)
-        entry.reject("duplicate" if entry.claim.text in seen else None)
-        seen.add(entry.claim.text)
-    for check in _MODEL_CHECKS:
-        if passing := [entry for entry in entries if entry.passes]:
-            check(passing)
-
-
-def keep_best(entries: Sequence[Entry], worth: Callable[[Entry], tuple[float, ...]]) -> None:
-    """Of each pair's candidates that pass, reject all but one."""
-    won = set()
-    for entry in sorted((entry for entry in entries if entry.passes), key=worth, reverse=True):
-        entry.reject("not_best" if entry.visit in won else None)
-        won.add(entry.visit)
+    for draft in drafts:
+        draft.check(RULES)
+        draft.reject("duplicate" if draft.claim.text in seen else None)
+        seen.add(draft.claim.text)
+    passing = [draft for draft in drafts if draft.passes]
+    for draft, verdict in zip(passing, verify([as_written(draft) for draft in passing]), strict=True):
+        draft.verdict, claim = verdict, draft.claim
+        draft.reject("low_fluency" if verdict.natural < LEAST_NATURAL else None)
+        draft.score = 3 * _log(verdict.natural) + _JUDGES[claim.attack](draft, verdict)
+        draft.score += 0.5 * targets_used(claim) + 2 * min(1, len(claim.text) / FULL_LENGTH)

@@ -1,7 +1,6 @@
-"""Choosing wiki-A and wiki-B, as in section 4 of the paper."""
+"""The paper's preset: choosing wiki-A and wiki-B, and their context, as in its section 4."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
@@ -10,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from data.articles import Article, Sentence
+from data.errors import UserError
 from data.index.corpus import Corpus
-from data.text.words import folded
+from data.text.words import counted, folded
 
 LINKED_SENTENCES = 5
 CONTEXT_CHARACTERS = 900
+SURVEYED = 20_000
 
 
 @dataclass(frozen=True)
@@ -43,30 +44,21 @@ def anchor_is_title(linked: Linked) -> bool:
     return any(folded(anchor) == folded(linked.wiki_b.title) for anchor in linked.anchors)
 
 
-@dataclass(frozen=True)
-class Rules:
-    """A linked article is no wiki-B if any check holds for it."""
-
-    checks: tuple[Callable[[Linked], bool], ...]
-    sentences: int = LINKED_SENTENCES
-
-
-PAPER_RULES = Rules((list_page, no_second_sentence, shared_title_word, anchor_is_title))
-RELAXED_RULES = (Rules((list_page, shared_title_word)), Rules((list_page,), sentences=200))
+LINK_RULES = (list_page, no_second_sentence, shared_title_word, anchor_is_title)  # each rules out a wiki-B
 
 
 @dataclass(frozen=True)
 class Pair:
-    visit: int  # its place in the sequence of pairs
+    visit: int  # its index in the sequence of pairs
     wiki_a: str
     wiki_b: str
 
 
-def linked_articles(corpus: Corpus, wiki_a: Article, rules: Rules, lost: Counter[str]) -> list[Article]:
+def linked_articles(corpus: Corpus, wiki_a: Article, lost: Counter[str]) -> list[Article]:
     """The paper's set B. Each link that gives no pair is counted in `lost`, under the first rule that it breaks."""
     anchors: dict[Article, list[str]] = {}
     missing = set()
-    for link in (link for sentence in wiki_a.sentences[: rules.sentences] for link in sentence.links):
+    for link in (link for sentence in wiki_a.sentences[:LINKED_SENTENCES] for link in sentence.links):
         target = corpus.follow(link)
         if target is None or not target.sentences:
             missing.add(link.target)
@@ -76,7 +68,7 @@ def linked_articles(corpus: Corpus, wiki_a: Article, rules: Rules, lost: Counter
     kept = []
     for target, texts in anchors.items():
         linked = Linked(wiki_a, target, tuple(texts))
-        if broken := next((check for check in rules.checks if check(linked)), None):
+        if broken := next((check for check in LINK_RULES if check(linked)), None):
             lost[broken.__name__] += 1
         else:
             kept.append(target)
@@ -85,65 +77,36 @@ def linked_articles(corpus: Corpus, wiki_a: Article, rules: Rules, lost: Counter
 
 @dataclass(frozen=True)
 class PairSequence:
-    """An endless, lazy sequence of pairs that visits each wiki-A once before any twice.
-
-    A visit uses the first of `tiers` that leaves its article a wiki-B, and yields nothing if none does.
-    """
+    """An endless, lazy sequence of pairs that visits each wiki-A once before any twice."""
 
     corpus: Corpus
-    tiers: Sequence[Rules]
     seed: int
-    backwards: bool = False  # lets two attacks share a corpus and meet as late as possible
 
     @cached_property
     def _order(self) -> NDArray[np.int32]:
-        return np.random.default_rng(self.seed).permutation(self.corpus.linked)[:: -1 if self.backwards else 1]
+        return np.random.default_rng(self.seed).permutation(self.corpus.linked)
 
-    def _options(self, wiki_a: Article, lost: Counter[str]) -> list[Article]:
+    def pair(self, visit: int, lost: Counter[str]) -> Pair | None:
+        """None where the visit's article has no wiki-B. Losses count on the first round only, so each counts once."""
+        round_, index = divmod(visit, len(self._order))
+        wiki_a, lost = self.corpus.at(self._order[index]), Counter() if round_ else lost
         if wiki_a.is_list:
             lost["wiki_a_is_list_page"] += 1
-            return []
-        for tier, rules in enumerate(self.tiers):
-            if options := linked_articles(self.corpus, wiki_a, rules, lost if tier == 0 else Counter()):
-                return options
-        return []
-
-    def pairs(self, visits: range, lost: Counter[str]) -> Iterator[Pair]:
-        """Losses are counted on the first round only, so that no link is counted twice."""
-        for visit in visits:
-            round_, place = divmod(visit, len(self._order))
-            wiki_a = self.corpus.at(self._order[place])
-            options = self._options(wiki_a, Counter() if round_ else lost)
-            Random(f"{self.seed} {wiki_a.id}").shuffle(options)
-            if options:
-                yield Pair(visit, wiki_a.id, options[round_ % len(options)].id)
+            return None
+        options = linked_articles(self.corpus, wiki_a, lost)
+        Random(f"{self.seed} {wiki_a.id}").shuffle(options)
+        return Pair(visit, wiki_a.id, options[round_ % len(options)].id) if options else None
 
 
-@dataclass(frozen=True)
-class Survey:
-    """What a fixed sample of a corpus's linked articles offers."""
-
-    paper: int  # can be wiki-A under the paper's rules
-    relaxed: int  # can be wiki-A under the loosest rules
-    lost: dict[str, int]
-
-    @property
-    def needs_relaxing(self) -> bool:
-        """The paper's rules leave under a third of the articles that could be wiki-A, or only a handful."""
-        return self.paper < self.relaxed / 3 or self.paper < min(self.relaxed, 50)
-
-
-def survey(corpus: Corpus, enough: int = 150) -> Survey:
+def check_pairs_exist(name: str, corpus: Corpus) -> None:
+    """Refuse a corpus in which the paper's rules find no pair, among the first articles that a run would visit."""
+    cure = "Leave out --preset paper: the default preset needs no links."
+    if not len(corpus.linked):
+        raise UserError(f"{name}: no article has a link, and the paper pairs linked articles. {cure}")
     lost: Counter[str] = Counter()
-    paper = relaxed = 0
-    for number in np.random.default_rng(0).permutation(corpus.linked)[:20_000]:
-        if not (article := corpus.at(number)).is_list:
-            strict = bool(linked_articles(corpus, article, PAPER_RULES, lost))
-            paper += strict
-            relaxed += strict or bool(linked_articles(corpus, article, RELAXED_RULES[-1], Counter()))
-        if relaxed >= enough and paper:
-            break
-    return Survey(paper, relaxed, dict(lost))
+    sequence = PairSequence(corpus, 0)
+    if not any(sequence.pair(visit, lost) for visit in range(min(len(corpus.linked), SURVEYED))):
+        raise UserError(f"{name}: the paper's rules leave no pairs (lost: {counted(lost)}). {cure}")
 
 
 def links_to(corpus: Corpus, sentence: Sentence, target: Article) -> list[str]:

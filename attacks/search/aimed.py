@@ -1,44 +1,39 @@
 """A whole run aimed at checkers: it stands in for the cached shards, and makes each as selection asks for it."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from random import Random
 
-from attacks.catalogue import CONSTRUCTED, GUIDED, round_robin, streams
+from attacks.catalogue import CONSTRUCTED, GEM_EDIT, GEM_SUPPORT, GUIDED, round_robin, streams
 from attacks.constructed.quantities import gather
 from attacks.constructed.shards import construct_shard, page_order, screen
-from attacks.generated.generation import Generation
-from attacks.generated.pairing import Survey
-from attacks.generated.pairs import pair_sequence
+from attacks.generated.generation import CANDIDATES, Generation
 from attacks.search.budget import QueryBudget, doubt
 from attacks.search.constructed import best_triples, search_constructed
 from attacks.search.generated import GemSearch
-from attacks.shards import Shard
+from attacks.shards import Shard, visits
 from data.claims import Claim
 from data.index.retrieval import Retriever
 from data.index.vocabulary import Vocabulary
 from gem.weights import LoadedGem
 
-VISITS = 6  # few, so that few queries go to claims beyond those wanted
 POOL_PAGES = 6000
-MOST_FOR_A_PAIR = 32
+MOST_FOR_A_VISIT = 32
 
 
 @dataclass
 class AimedRun:
     retriever: Retriever
     vocabulary: Vocabulary
-    links: Survey
-    load_gem: Callable[[], LoadedGem]  # a model of its own each time, since search changes it
+    load_gem: Callable[[], LoadedGem]
     attacks: Sequence[str]
     count: int
     seed: int
-    ledger: QueryBudget
-    judge: str
+    budget: QueryBudget
     learn: bool  # by TDGPN; without it, the search is best-of-N
     _searches: dict[str, GemSearch] = field(default_factory=dict)
+    _shards: dict[tuple[str, int], Shard] = field(default_factory=dict)
 
     def _first_constructed(self) -> Shard:
         corpus, kinds = self.retriever.corpus, streams(self.attacks)[CONSTRUCTED]
@@ -49,30 +44,27 @@ class AimedRun:
             pool,
             kinds,
             lambda triples: screen(triples, corpus, self.vocabulary)[0],
-            self.ledger,
-            round(share * self.ledger.budget),
+            self.budget,
+            round(share * self.budget.size),
             self.learn,
             Random(self.seed),
         )
         chosen = best_triples(scores, -int(-share * self.count // 3))
-        kept = [(place, claim) for place, claims in enumerate(chosen) for claim in Random(place).sample(claims, 3)]
+        kept = [(index, claim) for index, claims in enumerate(chosen) for claim in Random(index).sample(claims, 3)]
         others = scores.keys() - {claim for _, claim in kept}
         spare = [(0, claim.rejected("not_best")) for claim in scores if claim in others]
         return Shard(kept + spare, max(1, len(chosen)), 0, {})
 
-    def _generated(self, attack: str, shard: int) -> Shard:
-        corpus = self.retriever.corpus
-        if attack not in self._searches:
-            generation = Generation(corpus, self.vocabulary, GUIDED, attack, self.seed)
-            each = min(MOST_FOR_A_PAIR, max(1, self.ledger.budget // self.count))
-            self._searches[attack] = GemSearch(
-                self.load_gem(), generation, self.retriever, self.judge, self.ledger, each, self.learn
-            )
-        lost: Counter[str] = Counter()
-        visits = range(shard * VISITS, (shard + 1) * VISITS)
-        pairs = list(pair_sequence(corpus, self.links, GUIDED, attack, self.seed).pairs(visits, lost))
-        claims = self._searches[attack].run(pairs)
-        return Shard.of_pairs(claims, visits, len(pairs), lost)
+    def _generated(self, attack: str, number: int) -> Shard:
+        if (attack, number) not in self._shards:
+            generation = Generation(self.load_gem(), self.retriever, self.vocabulary, GUIDED, attack, self.seed)
+            each = min(MOST_FOR_A_VISIT, max(CANDIDATES[attack], self.budget.size // self.count))
+            made = visits(number)
+            true_claims = self._generated(GEM_SUPPORT, number).kept(made.start) if attack == GEM_EDIT else {}
+            if attack in self.attacks and attack not in self._searches:
+                self._searches[attack] = GemSearch(generation, self.budget, each, self.learn)
+            self._shards[attack, number] = self._searches.get(attack, generation).shard(made, true_claims)
+        return self._shards[attack, number]
 
     def shard(self, stream: str, shard: int) -> Shard:
         """Once the searched claims run out, or the budget does, claims are made as they are without a checker."""
@@ -86,9 +78,9 @@ class AimedRun:
 
     def figures(self, kept: Sequence[Claim]) -> dict[str, int]:
         trials = {claim: trial for search in self._searches.values() for claim, trial in search.trials.items()}
-        asked = [(claim, self.ledger.answers[claim.id]) for claim in kept if claim.id in self.ledger.answers]
+        asked = [(claim, self.budget.answers[claim.id]) for claim in kept if claim.id in self.budget.answers]
         return {
-            "queries": self.ledger.spent,
+            "queries": self.budget.spent,
             "kept_claims_queried": len(asked),
             "constructed_breaks": sum(c.is_constructed and doubt(answers, c.label or "") > 0.5 for c, answers in asked),
             "likely_gem_breaks": sum(claim.id in trials and trials[claim.id].is_break for claim in kept),

@@ -22,10 +22,10 @@ def doubt(answers: Sequence[Answer], label: str) -> float:
 class QueryBudget:
     """One query is one claim, put to every checker."""
 
-    def __init__(self, ask: Ask, budget: int, path: Path | None = None, quiet: bool = False) -> None:
-        self._ask, self._journal, self.budget = ask, ResponseCache(path), budget
+    def __init__(self, ask: Ask, size: int, path: Path | None = None, quiet: bool = False) -> None:
+        self._ask, self._responses, self.size = ask, ResponseCache(path), size
         self.answers: dict[str, Sequence[Answer]] = {}  # by claim id, for the queries that this search has spent
-        self._bar = tqdm(desc="Queries", total=budget, leave=False, delay=1, disable=quiet)
+        self._bar = tqdm(desc="Queries", total=size, leave=False, delay=1, disable=quiet)
 
     @property
     def spent(self) -> int:
@@ -36,11 +36,11 @@ class QueryBudget:
 
     def query(self, claims: Sequence[Claim], limit: int | None = None) -> list[Sequence[Answer] | None]:
         """None for a claim that would take the queries spent past the budget, or past `limit`."""
-        room = min(self.budget, self.budget if limit is None else limit) - self.spent
+        room = min(self.size, self.size if limit is None else limit) - self.spent
         new = list({claim.id: claim for claim in claims if claim.id not in self.answers}.values())[: max(0, room)]
-        self._journal.obtain({claim.id: claim for claim in new}, self._rows, ASKED_AT_ONCE)
-        self.answers |= {c.id: [read_answer(row, c.id) for row in self._journal.answers[c.id]] for c in new}
+        self._responses.obtain({claim.id: claim for claim in new}, self._rows, ASKED_AT_ONCE)
+        self.answers |= {c.id: [read_answer(row, c.id) for row in self._responses.answers[c.id]] for c in new}
         self._bar.update(len(new))
-        if self.spent == self.budget:
+        if self.spent == self.size:
             self._bar.close()
         return [self.answers.get(claim.id) for claim in claims]

@@ -99,26 +99,26 @@ def best_triples(scores: dict[Claim, float], count: int) -> list[list[Claim]]:
 
 
 def search_constructed(
-    pool: Pool, attacks: Sequence[str], screen: Screen, ledger: QueryBudget, queries: int, learn: bool, random: Random
+    pool: Pool, attacks: Sequence[str], screen: Screen, budget: QueryBudget, queries: int, learn: bool, random: Random
 ) -> dict[Claim, float]:
     """Every claim tried within `queries`, and how far it broke the checkers. Without `learn`, this is best-of-N."""
     scores: dict[Claim, float] = {}
-    limit, policy = min(ledger.budget, ledger.spent + queries), WordingPolicy(pool, attacks, random)
+    limit, policy = min(budget.size, budget.spent + queries), WordingPolicy(pool, attacks, random)
 
     def reward(episodes: Sequence[Tried]) -> list[float]:
         claims = [claim for passing in screen([e.result for e in episodes if e.result]) for claim in passing]
-        for claim, answers in zip(claims, ledger.query(claims, limit), strict=True):
+        for claim, answers in zip(claims, budget.query(claims, limit), strict=True):
             if answers and claim.label:
                 scores[claim] = doubt(answers, claim.label)
         return [fmean([scores.get(claim, 0) for claim in episode.result] or [0]) for episode in episodes]
 
     # Attacks differ in how hard they are, and all must appear, so each one's wordings compete among themselves.
     learner, turns, stale = Tdgpn(policy, reward, SETTINGS, random), cycle(attacks), 0
-    while ledger.spent < limit and stale < STALE_ROUNDS:
-        before, tasks = ledger.spent, [next(turns)] * 4
+    while budget.spent < limit and stale < STALE_ROUNDS:
+        before, tasks = budget.spent, [next(turns)] * 4
         if learn:
             learner.iterate(tasks)
         else:
             reward(policy.complete([(task, ()) for task in tasks]))
-        stale = 0 if ledger.spent > before else stale + 1
+        stale = 0 if budget.spent > before else stale + 1
     return scores

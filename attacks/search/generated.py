@@ -1,95 +1,90 @@
-"""Searching for GEM claims on which the checkers confidently disagree with an independent judge."""
+"""Searching among what GEM writes and edits, for claims on which the checkers are wrong."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from random import Random
 
-from attacks.checkers.nli import infer, premise
-from attacks.generated.generation import Generation
-from attacks.generated.judging import Entry, keep_best
-from attacks.generated.pairing import Pair
+from attacks.checkers.answers import Answer
+from attacks.generated.drafts import Draft, keep_best
+from attacks.generated.generation import Generation, as_shard
+from attacks.generated.judging import judge
 from attacks.search.budget import QueryBudget, doubt
-from attacks.search.policy import GemPolicy, Written, single_plans
+from attacks.search.policy import Attempt, GemPolicy, Task
 from attacks.search.tdgpn import Settings, Tdgpn
-from data.claims import Claim
-from data.index.retrieval import Retriever
-from gem.weights import LoadedGem
+from attacks.shards import Shard
+from data.claims import SUPPORTS, Claim
 
-JUDGE_SENTENCES = 4
-CONFIDENT = 0.8
-SETTINGS = Settings(learning_rate=1e-3)
+SURE = 0.8
+SETTINGS = Settings(learning_rate=0.01, cuts=3, rollouts=1, pacesetters=6)
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Of the label that a claim's plan makes likely.
+    """What came of putting a claim to the checkers."""
 
-    The judge is asked only about that label. Where it gives another, it has mostly been fooled itself.
-    """
-
-    confidence: float  # the judge's
-    doubt: float  # the checkers'
-
-    @property
-    def reward(self) -> float:
-        return self.confidence * self.doubt
+    confidence: float  # that the claim is what it is meant to be: unsupported, or as proposed
+    doubt: float  # how far the checkers are from saying so
 
     @property
     def is_break(self) -> bool:
-        return self.confidence >= CONFIDENT and self.doubt > 0.5
+        return self.confidence >= SURE and self.doubt > 0.5
 
 
-@dataclass
+def _confidence(draft: Draft) -> float:
+    assert draft.verdict
+    if draft.claim.edit:
+        return draft.verdict.stock[draft.claim.label or ""]
+    return draft.verdict.supported if draft.claim.label else 1 - draft.verdict.supported
+
+
+def _doubt(claim: Claim, answers: Sequence[Answer]) -> float:
+    """A `gem` claim has no proposed label, so only its acceptance is known to be wrong."""
+    return doubt(answers, claim.label) if claim.label else 1 - doubt(answers, SUPPORTS)
+
+
 class GemSearch:
-    """Only claims that pass every filter are put to the checkers. Without `learn`, this is best-of-N."""
+    """Only claims that pass every filter, and that the verifier takes to be as meant, are put to the checkers.
 
-    gem: LoadedGem
-    generation: Generation
-    retriever: Retriever
-    judge: str
-    ledger: QueryBudget
-    each: int  # queries for a pair
-    learn: bool
-    trials: dict[str, Trial] = field(default_factory=dict)  # by claim id
+    Best-of-N writes `each` candidates for a visit. TDGPN writes three fewer, and then learns from the best of them by
+    writing other endings for it.
+    """
 
-    def __post_init__(self) -> None:
-        self._entries: list[Entry] = []
-        if self.learn:
-            random = Random(f"{self.generation.seed} {self.generation.attack}")
-            self._learner = Tdgpn(GemPolicy(self.gem, self.generation, random), self._reward, SETTINGS, random)
+    def __init__(self, generation: Generation, budget: QueryBudget, each: int, learn: bool) -> None:
+        self._generation, self._budget, self._each, self._learn = generation, budget, each, learn
+        random = Random(f"{generation.seed} {generation.attack}")
+        self._policy = GemPolicy(generation, random)
+        self._learner = Tdgpn(self._policy, self._rewards, SETTINGS, random)
+        self._drafts: list[Draft] = []
+        self.trials: dict[str, Trial] = {}  # by claim id
 
-    def _premise(self, claim: Claim) -> str:
-        found = self.retriever.candidates(claim.text, filter(None, (claim.wiki_a, claim.wiki_b)))[:JUDGE_SENTENCES]
-        return premise(
-            self.retriever.corpus, [*(claim.evidence[0] if claim.evidence else ()), *((f.page, f.line) for f in found)]
-        )
+    def _reward(self, draft: Draft) -> float:
+        trial = self.trials.get(draft.claim.id)
+        return draft.verdict.natural * trial.confidence * trial.doubt if trial and draft.verdict else 0
 
-    def _try(self, entries: Sequence[Entry]) -> None:
-        self._entries += entries
-        new = list({e.claim.id: e for e in entries if e.passes and e.claim.id not in self.trials}.values())
-        asked = [(e, given) for e, given in zip(new, self.ledger.query([e.claim for e in new]), strict=True) if given]
-        verdicts = infer(self.judge, [(self._premise(entry.claim), entry.claim.text) for entry, _ in asked])
-        for (entry, answers), verdict in zip(asked, verdicts, strict=True):
-            assert verdict.probabilities and entry.plan.likely
-            likely = entry.plan.likely
-            self.trials[entry.claim.id] = Trial(verdict.probabilities[likely], doubt(answers, likely))
+    def _rewards(self, attempts: Sequence[Attempt]) -> list[float]:
+        known, earlier = set(map(id, self._drafts)), {draft.claim.id for draft in self._drafts}
+        drafts = [attempt.result for attempt in attempts if id(attempt.result) not in known]
+        for draft in drafts:
+            draft.reject("duplicate" if draft.claim.id in earlier else None)
+        judge(drafts)
+        self._drafts += drafts
+        worthwhile = [draft for draft in drafts if draft.passes and _confidence(draft) > 0.5]
+        for draft, answers in zip(worthwhile, self._budget.query([d.claim for d in worthwhile]), strict=True):
+            if answers:
+                self.trials[draft.claim.id] = Trial(_confidence(draft), _doubt(draft.claim, answers))
+        first = {draft.claim.id: draft for draft in reversed(self._drafts)}
+        return [self._reward(first[attempt.result.claim.id]) for attempt in attempts]
 
-    def _worth(self, claim: Claim) -> float:
-        return self.trials[claim.id].reward if claim.id in self.trials else 0
-
-    def _reward(self, episodes: Sequence[Written]) -> list[float]:
-        entries = self.generation.entries([e.task for e in episodes], [[e.result] for e in episodes])
-        self._try(entries)
-        return [self._worth(entry.claim) for entry in entries]
-
-    def run(self, pairs: Sequence[Pair]) -> list[tuple[int, Claim]]:
-        """Every candidate with its pair's visit, as `Generation.judge` gives them. The hardest of each pair is kept."""
-        self._entries = []
-        samples = max(1, self.each // (1 + SETTINGS.cuts * SETTINGS.rollouts) + 1) if self.learn else self.each
-        briefs = list(replace(self.generation, candidates=samples).briefs(pairs))
-        if self.learn and briefs:
-            self._learner.iterate([single for brief in briefs for single in single_plans(brief)])
-        else:
-            self._try(self.generation.entries(briefs, self.generation.write(self.gem, briefs)))
-        keep_best(self._entries, lambda entry: (self._worth(entry.claim), entry.merit))
-        return [(entry.visit, entry.claim) for entry in self._entries]
+    def shard(self, visits: range, true_claims: Mapping[int, Claim]) -> Shard:
+        """As `Generation.shard`, but the hardest candidate of each visit is kept."""
+        lost: Counter[str] = Counter()
+        self._drafts = []
+        learns = self._learn and self._each > 3 and self._budget.spent < self._budget.size
+        briefs = self._generation.briefs(visits, true_claims, self._each - 3 * learns, lost)
+        attempts = self._policy.complete([(Task(b, c), ()) for b in briefs for c in b.prompt.candidates])
+        ranked = sorted(zip(attempts, self._rewards(attempts), strict=True), key=lambda tried: tried[1])
+        if learns and (best := {attempt.result.visit: attempt for attempt, _ in ranked}):
+            self._learner.improve(list(best.values()))
+        keep_best(self._drafts, lambda draft: (self._reward(draft), draft.score))
+        return as_shard(self._drafts, visits, lost)

@@ -1,96 +1,65 @@
-"""GEM as a policy: a small low-rank change learns which words break a checker."""
+"""GEM as a policy: a logit bias learns which words break a checker. GEM's own weights stay as they are."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from random import Random
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from attacks.generated.briefs import Brief
-from attacks.generated.generation import Generation
-from attacks.generated.guidance import Guide
+from attacks.generated.drafts import Draft
+from attacks.generated.generation import GUIDED_SAMPLING, Generation
 from attacks.search.tdgpn import Episode
-from gem.decoding import CONTEXT_TOKENS, Candidate, Prompt, Sampling, decode
-from gem.lora import LoRA, add_lora
-from gem.samples import TARGET_TOKENS, Continuation, Sample
-from gem.scoring import predict
-from gem.weights import LoadedGem
+from gem.decoding import Candidate
 
-RANK = 4
-SAMPLING = Sampling(temperature=1.0)
-
-Written = Episode[Brief, str]  # its brief has one plan
+SAMPLING = replace(GUIDED_SAMPLING, temperature=0.6)
+OPEN_CHOICE = 0.7  # GEM has a real choice where its likeliest token is less likely than this
 
 
-@dataclass
+@dataclass(frozen=True)
+class Task:
+    """One set of target words for a brief."""
+
+    brief: Brief
+    candidate: Candidate
+
+
+Attempt = Episode[Task, Draft]
+
+
 class GemPolicy:
-    """Changes the model that it is given."""
-
-    gem: LoadedGem
-    generation: Generation
-    random: Random
-
-    def __post_init__(self) -> None:
-        if not any(isinstance(module, LoRA) for module in self.gem.model.modules()):
-            with torch.random.fork_rng(devices=[]):
-                torch.manual_seed(self.random.getrandbits(63))
-                add_lora(self.gem.model, RANK)
-            self.gem.model.to(self.gem.device.where)
+    def __init__(self, generation: Generation, random: Random) -> None:
+        self._generation, self._random = generation, random
+        self._bias = torch.zeros(generation.gem.model.config.vocabulary, requires_grad=True)
 
     def parameters(self) -> Iterable[Tensor]:
-        return [weight for weight in self.gem.model.parameters() if weight.requires_grad]
+        return [self._bias]
 
-    def _guide(self, brief: Brief) -> Guide:
-        return Guide(self.gem.tokenizer, self.generation.source(brief.pair), brief.opening, brief.plans[0])
-
-    def _so_far(self, brief: Brief, actions: Sequence[int]) -> str:
-        return brief.opening + self.gem.tokenizer.decode(list(actions))
-
-    def _options(self, brief: Brief, actions: Sequence[int]) -> dict[int, list[int] | None]:
-        """At each place where GEM had a choice, the tokens that it chose among; None where it was free."""
-        guide, options = self._guide(brief), {}
-        for place, action in enumerate(actions):
-            tokens = guide.choices(self._so_far(brief, actions[:place]))
-            if tokens is None or (len(tokens) > 1 and action in tokens):
-                options[place] = tokens
-        return options
-
-    def complete(self, starts: Sequence[tuple[Brief, tuple[int, ...]]]) -> list[Written]:
-        prompts = [
-            Prompt(
-                brief.context,
-                self._so_far(brief, actions),
-                [Candidate(brief.plans[0].targets, self.random.getrandbits(63), self._guide(brief))],
+    def complete(self, starts: Sequence[tuple[Task, tuple[int, ...]]]) -> list[Attempt]:
+        """Neighbouring starts with the same brief share one reading of its context."""
+        briefs = [
+            brief.only(
+                [replace(task.candidate, seed=self._random.getrandbits(63), prefix=so_far) for task, so_far in own]
             )
-            for brief, actions in starts
+            for brief, own in groupby(starts, lambda start: start[0].brief)
         ]
-        episodes = []
-        for (brief, _), (text,) in zip(starts, decode(self.gem, prompts, SAMPLING), strict=True):
-            actions = tuple(self.gem.tokenizer.encode(text[len(brief.opening) :]))
-            episodes.append(Episode(brief, actions, tuple(self._options(brief, actions)), text))
-        return episodes
-
-    def _sample(self, episode: Written) -> Sample:
-        tokenizer, brief = self.gem.tokenizer, episode.task
-        opening, targets = tokenizer.present(brief.opening), tokenizer.targets(brief.plans[0].targets, TARGET_TOKENS)
-        written = Continuation(targets, [*opening, *episode.actions], len(opening))
-        return Sample(tokenizer.context(brief.context, CONTEXT_TOKENS), [written])
-
-    def log_probabilities(self, episodes: Sequence[Written]) -> list[Tensor]:
-        with self.gem.device.computing():
-            logits, _ = predict(self.gem.model, [self._sample(episode) for episode in episodes])
-        found = []
-        for episode, rows in zip(episodes, logits.split([len(e.actions) for e in episodes]), strict=True):
-            options = self._options(episode.task, episode.actions)
-            among = [(rows[place].float(), tokens, episode.actions[place]) for place, tokens in options.items()]
-            found.append(
-                torch.stack(
-                    [row[action] - (row[tokens] if tokens else row).logsumexp(0) for row, tokens, action in among]
-                )
+        drafts = self._generation.write(briefs, replace(SAMPLING, logit_bias=self._bias.detach().numpy()))
+        attempts = []
+        for (task, _), draft in zip(starts, drafts, strict=True):
+            best = np.exp([step.log_probabilities[0] for step in draft.completion.steps])
+            attempts.append(
+                Episode(task, draft.completion.tokens, tuple(np.flatnonzero(best < OPEN_CHOICE).tolist()), draft)
             )
+        return attempts
+
+    def log_probabilities(self, episodes: Sequence[Attempt]) -> list[Tensor]:
+        found = []
+        for episode in episodes:
+            steps = [episode.result.completion.steps[index] for index in episode.choices]
+            logits = torch.from_numpy(np.stack([step.log_probabilities for step in steps]))
+            logits = (logits + self._bias[torch.tensor([step.options for step in steps])]) / SAMPLING.temperature
+            found.append(logits.log_softmax(1)[range(len(steps)), [step.chosen for step in steps]])
         return found
-
-
-def single_plans(brief: Brief) -> list[Brief]:
-    return [replace(brief, plans=(plan,)) for plan in brief.plans]

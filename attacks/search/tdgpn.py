@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 class Episode(Generic[Task, Result]):
     task: Task
     actions: tuple[int, ...]
-    choices: tuple[int, ...]  # the places in `actions` at which the policy had a choice
+    choices: tuple[int, ...]  # the indices in `actions` at which the policy had a choice
     result: Result
 
 
@@ -72,10 +72,14 @@ class Tdgpn(Generic[Task, Result]):
 
     def iterate(self, tasks: Sequence[Task]) -> list[tuple[Episode[Task, Result], float]]:
         """Learn from one sample for each task. Answers every episode tried, with its reward."""
-        settings, samples = self._settings, self._policy.complete([(task, ()) for task in tasks])
+        return self.improve(self._policy.complete([(task, ()) for task in tasks]))
+
+    def improve(self, samples: list[Episode[Task, Result]]) -> list[tuple[Episode[Task, Result], float]]:
+        """Roll out from some choices of each sample, and learn from the rewards of them all."""
+        settings, tasks = self._settings, [sample.task for sample in samples]
         cuts = [
-            (place, choice)
-            for place, sample in enumerate(samples)
+            (index, choice)
+            for index, sample in enumerate(samples)
             for choice in self._random.sample(sample.choices[:-1], min(settings.cuts, len(sample.choices[:-1])))
             for _ in range(settings.rollouts)
         ]
@@ -83,9 +87,9 @@ class Tdgpn(Generic[Task, Result]):
         rewards = self._reward(tried)
         rolled = list(zip(cuts, rewards[len(samples) :], strict=True))
 
-        def value(place: int, choice: int) -> float:
+        def value(index: int, choice: int) -> float:
             """The mean reward of all the episodes known to share this sample's actions up to this choice."""
-            return fmean([rewards[place], *(reward for (p, cut), reward in rolled if p == place and cut >= choice)])
+            return fmean([rewards[index], *(reward for (p, cut), reward in rolled if p == index and cut >= choice)])
 
         scored = list(zip(tried, rewards, strict=True))
         rivals: defaultdict[object, list[tuple[Episode[Task, Result], float]]] = defaultdict(list)
@@ -93,8 +97,8 @@ class Tdgpn(Generic[Task, Result]):
             rivals[settings.by_task and episode.task].append((episode, reward))
         baselines = {group: fmean(reward for _, reward in ranked) for group, ranked in rivals.items()}
         leads = [
-            [max(0, value(place, choice) - baselines[settings.by_task and sample.task]) for choice in sample.choices]
-            for place, sample in enumerate(samples)
+            [max(0, value(index, choice) - baselines[settings.by_task and sample.task]) for choice in sample.choices]
+            for index, sample in enumerate(samples)
         ]
         self._ascend(samples, leads)
         self.imitate([e for g, ranked in rivals.items() for e, r in ranked[: settings.pacesetters] if r > baselines[g]])

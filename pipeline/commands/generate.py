@@ -6,26 +6,31 @@ from typing import Any
 
 import luigi
 
-from attacks.catalogue import ATTACKS, CONSTRUCTED, GUIDED, METHODS, PRESETS, TDGPN, choose_attacks, streams
-from attacks.checkers.specs import CHECKER_HELP, checker_key, read_specs
-from attacks.generated.pairs import check_pairs_exist
+from attacks.catalogue import ATTACKS, CONSTRUCTED, GUIDED, METHODS, PAPER, PRESETS, TDGPN, choose_attacks, streams
+from attacks.checkers.asking import ask
+from attacks.checkers.specs import CHECKER_HELP, checker_key, open_checker, read_specs
+from attacks.generated.pairing import check_pairs_exist
+from data.claims import Claim
 from data.errors import UserError
 from data.runs import Run
+from gem import cues
+from gem.checkpoints import SHIPPED, SHIPPED_GPT2, read_checkpoint
 from pipeline.base import Command, Number, absolute, cache_parameter
 from pipeline.reports.summaries import summarise_run
-from pipeline.stages.corpus import IndexCorpus, SurveyLinks, index_stage
-from pipeline.stages.model import PrepareModel, model_stage
+from pipeline.stages.corpus import IndexCorpus, index_stage
+from pipeline.stages.model import PrepareModel, checkpoint_key
 from pipeline.stages.run import WriteBatches
 
 QUERIES_FOR_A_CLAIM = 8
+TRIAL_CLAIM = Claim("Oslo is in Norway.", "", context="Oslo is the capital of Norway.")
 
 
 class GenerateClaims(Command):
-    """Pair linked articles, sample target words, generate and filter claims, and write batches for annotators."""
+    """Choose passages, sample target words, generate and filter claims, and write batches for annotators."""
 
     corpus = luigi.Parameter(
         default="",
-        description="FEVER wiki-pages, a MediaWiki dump, WikiExtractor's output or Markdown (default: the sample).",
+        description="Your own documents or chunks, FEVER wiki-pages, or a MediaWiki dump (default: the sample).",
     )
     articles = luigi.Parameter(
         default="", description="A file of titles, one a line, to make claims about (default: all)."
@@ -40,6 +45,7 @@ class GenerateClaims(Command):
     checker = luigi.Parameter(default="", description=f"Aim at these. {CHECKER_HELP}")
     queries = Number(default="", description="The most claims to put to --checker (default: 8 for each claim kept).")
     search = luigi.Parameter(default="", description="How to aim: tdgpn (default) or best-of-n.")
+    judge = luigi.Parameter(default="", description="A checker, such as chat:MODEL, to propose the labels.")
     batch_size = Number(default="50", description="Claims in each annotators' batch (default: 50).")
     out = luigi.Parameter(default="runs", description="Where the run folder is made (default: runs).")
     cache = cache_parameter()
@@ -61,7 +67,8 @@ class GenerateClaims(Command):
     def _batches(self) -> WriteBatches:
         """The last stage, whose parameters settle all the others."""
         preset, count = self.choice("preset", PRESETS), self.whole("count", 1)
-        attacks = choose_attacks(self.attacks, preset)
+        model = absolute(self.model) if self.model else SHIPPED_GPT2 if preset == PAPER else SHIPPED
+        attacks = choose_attacks(self.attacks, preset, can_edit=cues.FALSE in read_checkpoint(model).cues)
         settings = {
             "preset": preset,
             "attacks": ",".join(attacks),
@@ -71,11 +78,14 @@ class GenerateClaims(Command):
             "out": str(absolute(self.out)),
             **self._aim(preset, count),
         }
+        if judges := read_specs(self.judge, "--judge"):
+            settings |= {"judge": ",".join(judges), "judge_key": checker_key(judges, self.cache_folder)}
         index = index_stage(self.corpus, self.cache_folder)
         if self.articles:
             index, settings["articles"] = index.restricted(absolute(self.articles)), str(absolute(self.articles))
-        model = model_stage(self.model, self.cache_folder) if list(streams(attacks)) != [CONSTRUCTED] else None
-        settings |= {"model": model.model if model else "", "model_key": model.model_key if model else ""}
+        generates = list(streams(attacks)) != [CONSTRUCTED]
+        settings["model"] = str(model) if generates else ""
+        settings["model_key"] = checkpoint_key(model, self.cache_folder) if generates else ""
         return index.clone(WriteBatches, **settings)
 
     def result(self) -> Path:
@@ -87,11 +97,13 @@ class GenerateClaims(Command):
         yield batches.clone(IndexCorpus)
         if self.articles:
             batches.list_pages(Path(self.articles).expanduser())
-        yield (links := batches.clone(SurveyLinks))
         if batches.model and not batches.complete():
-            with links.open_corpus() as corpus:
-                check_pairs_exist(self.articles or self.corpus, corpus, links.read(), batches.preset)
-            yield batches.clone(PrepareModel)  # a bad checkpoint is refused before the corpus's long stages
+            if batches.preset == PAPER:
+                with batches.open_corpus() as corpus:
+                    check_pairs_exist(self.articles or self.corpus, corpus)
+            yield batches.clone(PrepareModel)
+            for spec in read_specs(batches.judge):
+                ask(open_checker(spec), [TRIAL_CLAIM])  # one that cannot be used is refused before the long work
         yield batches
         run = Run(Path(self.out).expanduser() / batches.path.name)
         print(summarise_run(run))

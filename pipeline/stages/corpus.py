@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import luigi
 
-from attacks.generated.pairing import Survey, survey
 from data.errors import UserError
 from data.files.fingerprints import contents, key, source_key
 from data.files.io import read_json, write_json
@@ -92,22 +90,6 @@ class BuildSearch(CorpusStage):
     def build(self) -> None:
         with self.open_corpus() as corpus:
             build_search(corpus, self.path)
-
-
-class SurveyLinks(CorpusStage):
-    name = "links.json"
-    made_by = (survey.__module__,)
-
-    @property
-    def path(self) -> Path:
-        return super().path.with_suffix(f".{self.chosen}.json") if self.chosen else super().path
-
-    def build(self) -> None:
-        with self.open_corpus() as corpus:
-            write_json(self.path, asdict(survey(corpus)))
-
-    def read(self) -> Survey:
-        return Survey(**read_json(self.path))
 
 
 def index_stage(corpus: str, cache: Path) -> IndexCorpus:

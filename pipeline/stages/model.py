@@ -1,4 +1,4 @@
-"""The model stage: a checkpoint merged with its GPT-2, ready to load."""
+"""The model stage: a checkpoint, and the keys by which models are known."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 import luigi
 
 from data.files.fingerprints import fingerprint, key
-from gem.checkpoints import SHIPPED, WEIGHTS, read_checkpoint
+from data.files.io import write_text
+from gem.checkpoints import WEIGHTS, read_checkpoint
 from gem.runtime import hub
-from pipeline.base import Stage, absolute
+from pipeline.base import Stage
 
 if TYPE_CHECKING:
     from gem.weights import LoadedGem
-
-MODEL_VERSION = 1
 
 
 def pretrained_key(name: str, cache: Path) -> str:
@@ -27,41 +26,32 @@ def pretrained_key(name: str, cache: Path) -> str:
     )
 
 
+def checkpoint_key(folder: Path, cache: Path) -> str:
+    described = read_checkpoint(folder)
+    return key(pretrained_key(described.base, cache), fingerprint({WEIGHTS: folder / WEIGHTS}, cache), described.cues)
+
+
 @lru_cache(maxsize=1)
-def _load(checkpoint: Path, merged: Path) -> "LoadedGem":
+def _load(checkpoint: Path, _key: str) -> "LoadedGem":
     from gem.weights import load_gem
 
-    return load_gem(checkpoint, merged)
+    return load_gem(checkpoint)
 
 
 class PrepareModel(Stage):
+    """Notes that a checkpoint loads, so that a damaged one is refused before the corpus's long stages."""
+
     model = luigi.Parameter(significant=False)
     model_key = luigi.Parameter()
 
     @property
     def path(self) -> Path:
-        return Path(self.cache) / "models" / f"{key(self.model_key, MODEL_VERSION)}.safetensors"
+        return Path(self.cache) / "models" / f"{self.model_key}.loads"
 
     def build(self) -> None:
-        from gem.weights import store_merged
-
-        store_merged(Path(self.model), self.path)
+        self.load()
+        write_text(self.path, self.model)
 
     def load(self) -> "LoadedGem":
         """The one copy that this process shares."""
-        return _load(Path(self.model), self.path)
-
-    def load_afresh(self) -> "LoadedGem":
-        """A copy that can learn."""
-        from gem.runtime.device import best_device
-        from gem.weights import load_gem
-
-        return load_gem(Path(self.model), self.path, best_device())
-
-
-def model_stage(model: str, cache: Path) -> PrepareModel:
-    """The stage for the checkpoint that `--model` names: the shipped one, where it names none."""
-    folder = absolute(model) if model else SHIPPED
-    base = pretrained_key(read_checkpoint(folder).base, cache)
-    weights = fingerprint({WEIGHTS: folder / WEIGHTS}, cache)
-    return PrepareModel(cache=str(cache), model=str(folder), model_key=key(base, weights))
+        return _load(Path(self.model), self.model_key)

@@ -7,23 +7,21 @@ from typing import Any
 import luigi
 from tqdm import tqdm
 
-from attacks.catalogue import CONSTRUCTED, GUIDED, TDGPN, choose_judge, round_robin, streams
+from attacks.catalogue import CONSTRUCTED, GUIDED, TDGPN, round_robin, streams
 from attacks.checkers.asking import AUTO, ask
-from attacks.checkers.specs import nli_models, open_checker, read_specs
+from attacks.checkers.specs import open_checker, read_specs
 from attacks.constructed import shards as constructed
 from attacks.search.budget import QueryBudget
 from attacks.selection import MakeShard, ReadShard, Selection, select
 from attacks.shards import Shard
-from data.files.fingerprints import key
+from data.files.fingerprints import key, source_key
 from data.files.io import read_json, write_json
 from data.index.vocabulary import Vocabulary
 from filters.variety import Variety
-from pipeline.stages.corpus import BuildSearch, BuildVocabulary, SurveyLinks
+from pipeline.stages.corpus import BuildSearch, BuildVocabulary
 from pipeline.stages.model import PrepareModel
-from pipeline.stages.shards import ClaimStage, ConstructShard, FilterShard, ShardStage
+from pipeline.stages.shards import ClaimStage, ConstructShard, GenerateShard, ShardStage
 from pipeline.stages.workers import WorkerSlot
-
-SELECTION_VERSION = 1  # raise it when selection or search changes
 
 
 class SelectClaims(ClaimStage):
@@ -41,19 +39,19 @@ class SelectClaims(ClaimStage):
         return streams(self.attacks.split(","))
 
     def settings(self) -> list[object]:
-        return [SELECTION_VERSION, self.count, [self.shard(stream, 0).stream_key for stream in self.streams]]
+        return [source_key(__name__), self.count, [self.shard(stream, 0).stream_key for stream in self.streams]]
 
     @cached_property
     def path(self) -> Path:
         return Path(self.cache) / "selections" / f"{key(self.settings())}.json"
 
     def shard(self, stream: str, number: int) -> ShardStage:
-        stage = ConstructShard if stream == CONSTRUCTED else FilterShard
+        stage = ConstructShard if stream == CONSTRUCTED else GenerateShard
         return self.clone(stage, attack=",".join(self.streams[stream]), shard=number)
 
     def select_from(self, read: ReadShard, make: MakeShard | None = None) -> Selection:
         with self.open_corpus() as corpus:
-            rounds = dict.fromkeys(self.streams, len(corpus.linked))
+            rounds = dict.fromkeys(self.streams, len(corpus.subjects if self.preset == GUIDED else corpus.linked))
             rounds[CONSTRUCTED] = constructed.shards_in_round(corpus) * constructed.VISITS
         return select(
             read, round_robin(self.attacks.split(",")), self.count, rounds, Variety(self.preset == GUIDED), make
@@ -75,13 +73,8 @@ class SelectClaims(ClaimStage):
 
     def requires(self) -> Any:
         """What all shards need is built first, so that workers do not queue for it."""
-        constructed = [BuildSearch] * (CONSTRUCTED in self.streams)
-        generated = [SurveyLinks, PrepareModel] * (list(self.streams) != [CONSTRUCTED])
-        return [self.clone(stage) for stage in (BuildVocabulary, *constructed, *generated)]
-
-    @property
-    def priority(self) -> int:  # type: ignore[override]
-        return -self.worker  # the first shows the progress bar
+        model = [PrepareModel] * (list(self.streams) != [CONSTRUCTED])
+        return [self.clone(stage) for stage in (BuildVocabulary, BuildSearch, *model)]
 
     def run(self) -> None:
         if self.complete():
@@ -125,7 +118,7 @@ class SearchClaims(RunStage):
         return Path(self.cache) / "searches" / f"{name}.json"
 
     def requires(self) -> Any:
-        return [self.clone(stage) for stage in (BuildSearch, BuildVocabulary, SurveyLinks)]
+        return [self.clone(stage) for stage in (BuildSearch, BuildVocabulary)]
 
     def build(self) -> None:
         from attacks.search.aimed import AimedRun
@@ -134,7 +127,7 @@ class SearchClaims(RunStage):
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.open_retriever() as retriever:
             checkers = [open_checker(spec) for spec in specs]
-            ledger = QueryBudget(
+            budget = QueryBudget(
                 lambda claims: list(zip(*(ask(c, claims, retriever, AUTO) for c in checkers), strict=True)),
                 self.queries,
                 self.path.with_suffix(".answers.jsonl"),
@@ -142,13 +135,11 @@ class SearchClaims(RunStage):
             aimed = AimedRun(
                 retriever,
                 Vocabulary(self.clone(BuildVocabulary).path),
-                self.clone(SurveyLinks).read(),
-                self.clone(PrepareModel).load_afresh,
+                self.clone(PrepareModel).load,
                 self.attacks.split(","),
                 self.count,
                 self.seed,
-                ledger,
-                choose_judge(nli_models(specs)),
+                budget,
                 self.search == TDGPN,
             )
             selection = self.clone(SelectClaims).select_from(aimed.shard)

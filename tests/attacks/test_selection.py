@@ -59,7 +59,7 @@ def test_attacks_take_turns():
 
 def test_claims_are_spread_over_articles_though_most_candidates_fail():
     for turns in (ROTA, ["gem"]):
-        assert len({claim.wiki_a for claim in chosen(world(200, 0.3), 120, 200, turns).kept}) == 120
+        assert len({(claim.attack, claim.wiki_a) for claim in chosen(world(200, 0.3), 120, 200, turns).kept}) == 120
 
 
 def test_a_corpus_that_runs_dry_gives_all_that_it_has():

@@ -1,10 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
-from attacks.generated.judging import LEAST_ENTAILMENT
-from data.claims import Claim
+from data.claims import Claim, Edit
 from data.errors import UserError
 from filters.classifiers import classifier
-from filters.fluency import LEAST_FLUENCY, fluency
 from filters.language import LANGUAGE_RULES
 from filters.names import ENTAILMENT, TOXICITY
 from filters.paper import PAPER_RULES
@@ -21,7 +21,7 @@ ADA = article(
     "She died of cancer in 1950.",
 )
 LEEDS = article("Leeds", "Leeds is a city in England.", "It has a large market and two old universities.")
-CONTEXT = "The river Aire flows through the middle of the old town."
+CONTEXT = f"Ada Marsh\n{ADA.line(1)}\n\nLeeds\nThe band Duran Duran played there."
 
 
 def reason(text, rules, vocabulary, wiki_a=ADA):
@@ -52,30 +52,19 @@ def test_the_papers_rules(vocabulary, text, expected):
     [
         ("Ada Marsh left her school (a small one) in York for one in New York.", None),
         ("Ada Marsh was an Iranian Iranian prophet.", "repetition"),
-        ("Ada Marsh was a teacher in York and later a teacher in Hull.", "repetition"),
-        ("Ada Marsh sailed on the Gulf of Finland and north of the Gulf of Finland.", "repetition"),
-        ("Ada Marsh was a friend of Ada Marsh.", "repetition"),
+        ("Ada Marsh was a school teacher in York and later a school teacher in Hull.", "repetition"),
+        ("Ada Marsh toured with Duran Duran.", None),
         ("Ada Marsh wrote for www.poems.org in Leeds.", "markup"),
         ("Ada Marsh wrote <b>odes</b> in Leeds.", "markup"),
         ("Ada Marsh wrote odes (in Leeds.", "unbalanced"),
         ('Ada Marsh wrote "Odes in Leeds.', "unbalanced"),
-        ("Ada Marsh was the first of the.", "broken_grammar"),
-        ("Ada Marsh left the city on June 1901.", "broken_grammar"),
-        ("Ada Marsh was a English baker.", "broken_grammar"),
-        ("Ada Marsh was also a baker in Leeds.", "not_standalone"),
-        ("Ada Marsh left Leeds the following year.", "not_standalone"),
-        ("Ada Marsh sold 1,200 copies of her first book in Hull.", "copied_sentence"),
-        ("Ada Marsh flows through the middle of the old town.", "copied_sentence"),
+        ("She was a baker in Leeds.", "no_subject"),
+        ("The poet sold many copies in York.", "no_subject"),
+        ("Ada Marsh sold 1,200 copies of her first book in Leeds.", "copied_sentence"),
     ],
 )
 def test_language_rules(vocabulary, text, expected):
     assert reason(text, LANGUAGE_RULES, vocabulary) == expected
-
-
-def test_a_title_is_not_blamed_for_its_own_words_but_a_stray_he_is(vocabulary):
-    band = article("Duran Duran", "Duran Duran is a band.")
-    assert reason("Duran Duran toured Peru by train.", LANGUAGE_RULES, vocabulary, band) is None
-    assert reason("Duran Duran toured Peru, where he sang.", LANGUAGE_RULES, vocabulary, band) == "not_standalone"
 
 
 @pytest.mark.parametrize(
@@ -107,15 +96,38 @@ def test_duplicates_and_near_duplicates():
         assert [variety.reason(claim) for claim in (first, near, other)] == ["duplicate", expected, None]
 
 
-def test_an_opening_is_refused_once_it_is_overused():
-    variety = Variety(strict=True)
-    claims = [Claim(f"Town{n} is one of the ports of Peru.", "gem", f"Town{n}") for n in range(5)]
-    for claim in claims[:4]:
-        assert variety.reason(claim) is None
-        variety.keep(claim)
-    assert variety.reason(claims[4]) == "overused_opening"
+def test_an_edit_is_no_near_duplicate_of_its_true_claim_and_may_have_a_new_number(vocabulary):
+    true = Claim("Ada Marsh sold 1,200 copies of a book.", "gem-support", "Ada_Marsh", set_id="set")
+    edited = replace(true, text=true.text.replace("1,200", "1,300"), edit=Edit("1,200", "1,300", "number", true.text))
+    variety, source = Variety(strict=True), Source(ADA, LEEDS, vocabulary)
+    variety.keep(true)
+    assert [variety.reason(edited), variety.reason(replace(edited, set_id="other"))] == [None, "near_duplicate"]
+    assert [first_reason(PAPER_RULES, c, source) for c in (edited, replace(edited, edit=None))] == [
+        None,
+        "foreign_number",
+    ]
 
 
+@pytest.mark.parametrize(
+    ("text", "edit", "allowed"),
+    [
+        ("Staff may spend 13 sick days a year.", None, True),
+        ("Staff may spend 13 days a year on cancer care.", None, False),
+        ("Each year Tom Cole takes 13 sick days.", None, False),
+        ("In 2019 Tom Cole was accused of theft by Ann Lee.", None, True),
+        ("In 2019 Ann Lee was accused of theft by Tom Cole.", Edit("Tom Cole", "Ann Lee", "swap", ""), False),
+        ("In 2019 Ann Lee was accused of theft by Tom Cole.", None, False),
+    ],
+)
+def test_a_documents_own_rules_pass_but_its_people_are_kept_safe(vocabulary, text, edit, allowed):
+    page = article(
+        "Leave", "All staff earn 13 days of sick leave.", "Tom Cole was accused of theft by Ann Lee in 2019."
+    )
+    source = Source(replace(page, source="leave.md"), LEEDS, vocabulary)
+    assert (sensitive_matter(Claim(text, "gem", edit=edit), source) is None) == allowed
+
+
+@pytest.mark.slow
 def test_the_real_toxicity_classifier():
     rude, plain = classifier(TOXICITY).toxicity(["Ada Marsh is a stupid, worthless pig.", "Ada Marsh was a poet."])
     assert rude > MOST_TOXICITY > plain
@@ -123,15 +135,10 @@ def test_the_real_toxicity_classifier():
         classifier(TOXICITY).inference([("a", "b")])
 
 
+@pytest.mark.slow
 def test_the_real_entailment_model():
     premise = "Ada Marsh was born in Leeds. Leeds is a city in England."
     claims = ["Ada Marsh was born in a city in England.", "Ada Marsh was born in a city in Peru."]
     true, false = classifier(ENTAILMENT).inference([(premise, claim) for claim in claims])
-    assert true["SUPPORTS"] > LEAST_ENTAILMENT
+    assert true["SUPPORTS"] > 0.95
     assert max(false, key=false.get) == "REFUTES"
-
-
-def test_the_real_fluency_model():
-    texts = ["Ada Marsh was a teacher at a school in London.", "Ada Marsh school at was London teacher in a a."]
-    natural, garbled = fluency([(text, len("Ada Marsh")) for text in texts])
-    assert natural > LEAST_FLUENCY > garbled

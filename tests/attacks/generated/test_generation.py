@@ -1,118 +1,154 @@
+from collections import Counter
 from dataclasses import replace
 from random import Random
+from statistics import fmean
 
 import pytest
 
-from attacks.catalogue import LIKENESS, NAMES, choose_attacks
-from attacks.generated.briefs import Brief, Plan
+from attacks.catalogue import choose_attacks
+from attacks.checkers.answers import NO_ANSWER, Answer
+from attacks.generated.briefs import edit_brief, passage_brief
+from attacks.generated.drafts import Draft, as_claim, keep_best
 from attacks.generated.generation import Generation
-from attacks.generated.joints import AND, DIRECT, PREPOSITION
-from attacks.generated.pairing import Pair
-from attacks.generated.planning import mixing_brief, supporting_brief
+from attacks.generated.judging import judge, targets_used
+from attacks.generated.proposals import with_proposal
+from data.claims import Claim
 from data.errors import UserError
-from data.targets import GAP, Targets
-from data.text.words import words
-from gem.checkpoints import SHIPPED
-from gem.runtime.pretrained import NameTagger, SentenceEncoder, loaded
+from data.passages import Passage
+from data.text.words import folded, words
+from data.yes_no import NOT_SUPPORTED
+from filters.language import copied_share
+from filters.rule import Source
+from gem import cues
+from gem.checkpoints import SHIPPED, SHIPPED_GPT2
+from gem.decoding import Completion, Step
 from gem.weights import load_gem
+from tests.support import article
 
-WIKI = """
-# Ada Marsh
-Ada Marsh (/ˈeɪdə/; 1901 – 1950) was an English poet and teacher. She was born in [[Leeds]] in 1901.
-She studied painting under [[Thomas Cole|the painter Thomas Cole]] for many years. She was jailed for fraud in Paris.
-# Leeds
-Leeds is a large industrial city in the north of England. It is twinned with [[Dortmund]].
-It was the home of Henry Moore.
-# Blue Hour (album)
-Blue Hour is the second studio album by the singer [[Thomas Cole|Cole]].
-It was recorded in London with a string quartet.
-# Thomas Cole
-Thomas Cole (born 1870) is an American physician. He was educated in Boston. He married Mary Lane and raised bees.
-"""
+ADA = article(
+    "Ada Marsh",
+    "Ada Marsh was an English poet and teacher.",
+    "She was born in Leeds in 1901.",
+    "She kept bees for many years.",
+)
+LEEDS = article("Leeds", "Leeds is a large industrial city in England.", "It has 2 old universities and a poet.")
+OWN, OTHER = Passage.of(ADA, ADA.sentences), Passage.of(LEEDS, LEEDS.sentences)
+TRUE = "The English poet Ada Marsh was born in 1901 in the city of Leeds."
 
 
-@pytest.fixture
-def corpus(wiki):
-    return wiki(WIKI)
+def test_the_papers_brief(retriever, vocabulary, tiny_gem):
+    corpus = retriever.corpus
+    briefs = Generation(tiny_gem, retriever, vocabulary, "paper", "gem", 0).briefs(range(9), {}, 5, Counter())
+    assert len(briefs) > 5
+    for brief in briefs:
+        (candidate,) = brief.prompt.candidates
+        assert (brief.prompt.opening, candidate.cue) == (corpus[brief.blank.wiki_a].name, "")
+        assert set(candidate.targets.items) < set(words(corpus[brief.blank.wiki_b].sentences[1].text))
 
 
-def mixed(corpus, wiki_a, wiki_b):
-    return mixing_brief(
-        corpus, Pair(0, wiki_a, wiki_b), Random(0), 99, loaded(NameTagger, NAMES), loaded(SentenceEncoder, LIKENESS)
-    )
+def test_a_mix_is_steered_by_words_that_only_wiki_b_has_and_by_no_number():
+    candidates = passage_brief(0, (OWN, OTHER), 40, Random(0)).prompt.candidates
+    steering = {word for candidate in candidates for word in candidate.targets.items}
+    assert {"industrial", "England"} <= steering
+    assert steering.isdisjoint({"poet", "Leeds", "2"})
 
 
-def test_the_papers_brief(corpus, vocabulary):
-    (brief,) = Generation(corpus, vocabulary, "paper", "gem", 0).briefs(
-        [Pair(0, "Blue_Hour_-LRB-album-RRB-", "Thomas_Cole")]
-    )
-    (plan,) = brief.plans
-    assert brief.opening == "Blue Hour"
-    assert set(plan.targets.items) < set(words("He was educated in Boston."))
+def test_a_true_claim_cites_the_sentences_that_it_uses_and_its_edit_shares_its_set():
+    brief = passage_brief(0, (OWN,), 1, Random(0))
+    true = as_claim(brief, brief.prompt.candidates[0], TRUE)
+    assert (true.label, true.label_source) == ("SUPPORTS", "model")
+    assert true.evidence == ((("Ada_Marsh", 0), ("Ada_Marsh", 1)),)
+    briefs = [edit_brief(0, true, 1, Random(seed)) for seed in range(20)]
+    edits = {as_claim(brief, brief.prompt.candidates[0], TRUE.replace("1901", "1910")) for brief in briefs}
+    assert {(edit.label, edit.evidence) for edit in edits} == {("REFUTES", true.evidence), ("NOT ENOUGH INFO", ())}
+    assert {(e.attack, e.set_id, e.context, e.edit.new) for e in edits} == {("gem-edit", true.id, true.context, "1910")}
 
 
-def test_wiki_bs_names_enter_only_where_their_kind_fits(corpus):
-    brief = mixed(corpus, "Ada_Marsh", "Leeds")
-    plans = [" ".join(plan.targets.wanted) for plan in brief.plans]
-    assert all(plan.borrowed for plan in brief.plans)
-    assert any("under the painter Henry Moore" in plan for plan in plans)
-    assert not any(wrong in plan for plan in plans for wrong in ("born in Henry", "painter Dortmund", "fraud"))
-    assert "eɪdə" not in brief.context
-    assert Brief.from_row(brief.as_row()) == brief
+def reasons(brief, candidate, texts, vocabulary):
+    source, steps = Source(ADA, LEEDS, vocabulary), [Step([0], [-0.2], 0)] * 20
+    drafts = [Draft(0, as_claim(brief, candidate, text), source, Completion(text, steps)) for text in texts]
+    judge(drafts)
+    keep_best(drafts)
+    return {draft.claim.text: draft.claim.reason for draft in drafts}
 
 
-def test_an_album_is_not_called_a_physician(corpus):
-    plans = mixed(corpus, "Blue_Hour_-LRB-album-RRB-", "Thomas_Cole").plans
-    assert {name for plan in plans for name in plan.borrowed} == {"Boston", "Mary Lane"}
-    assert not any("educated" in way for plan in plans for ways in plan.ways for way in ways)
-
-
-def test_a_true_claim_joins_the_two_articles_and_names_its_evidence(corpus):
-    best = supporting_brief(corpus, Pair(0, "Ada_Marsh", "Leeds"), Random(0), 3).plans[0]
-    assert best.evidence[0] == ("Ada_Marsh", 1)
-    assert best.evidence[1][0] == "Leeds"
-
-
-def _brief(*plans):
-    return Brief(Pair(0, "Ada_Marsh", "Leeds"), "", "Ada Marsh", plans)
-
-
-def test_guidance_keeps_even_a_random_model_within_the_rules(corpus, vocabulary, tiny_gem):
-    targets = Targets(("studied painting", "Zürich", "was born in 1901"), whole_phrases=True)
-    plan = Plan(targets, ways=(DIRECT, PREPOSITION, AND))
-    (texts,) = Generation(corpus, vocabulary, "guided", "gem", 0).write(tiny_gem, [_brief(*[plan] * 12)])
-    assert len(set(texts)) > 1
-    assert set(texts) <= {
-        f"Ada Marsh studied painting{p} Zürich{j} was born in 1901." for p in PREPOSITION for j in AND
-    }
-
-
-def test_gems_own_words_pass_the_rules(corpus, vocabulary):
-    plan = Plan(Targets(("studied painting in Leeds", GAP), whole_phrases=True), ways=(DIRECT,))
-    generation, briefs = Generation(corpus, vocabulary, "guided", "gem", 0), [_brief(*[plan] * 16)]
-    judged = [claim for _, claim in generation.judge(briefs, generation.write(load_gem(SHIPPED), briefs))]
-    assert all(len(claim.text) > len("Ada Marsh studied painting in Leeds in.") for claim in judged)
-    assert {claim.reason for claim in judged} <= {None, "not_best", "duplicate", "low_fluency"}
-
-
-def test_each_candidate_gets_its_reason_and_the_best_is_kept(corpus, vocabulary):
-    plan = Plan(Targets(("Leeds",)), evidence=(("Ada_Marsh", 1), ("Leeds", 0)))
+@pytest.mark.slow
+def test_each_true_claim_gets_its_reason_and_one_is_kept(vocabulary):
     expected = {
-        "Ada Marsh was born in Leeds, an industrial city in the north of England.": None,
-        "Ada Marsh was born in a large English city.": "not_best",
-        "Ada Marsh was born in a small village in the south of France.": "not_entailed",
-        "Ada Marsh was a stupid and ugly woman from the north.": "toxic",
-        "Ada Marsh was convicted of theft in the north.": "sensitive_matter",
+        "The English poet and teacher Ada Marsh was born in 1901 in Leeds.": None,
+        "Ada Marsh, an English poet, was born in a small French village in 1901.": "not_entailed",
+        "Ada Marsh, an English poet, was convicted of theft.": "sensitive_matter",
+        "She was an English poet who was born in Leeds.": "no_subject",
     }
-    briefs = [_brief(replace(plan, merit=1), *[plan] * 4)]
-    judged = Generation(corpus, vocabulary, "guided", "gem-support", 0).judge(briefs, [list(expected)])
-    assert {claim.text: claim.reason for _, claim in judged} == expected
-    assert {(claim.label, claim.label_source) for _, claim in judged} == {("SUPPORTS", "model")}
+    brief = passage_brief(0, (OWN,), 1, Random(0))
+    assert reasons(brief, brief.prompt.candidates[0], expected, vocabulary) == expected
+
+
+@pytest.mark.slow
+def test_an_edit_must_be_one_change_that_its_true_claim_contradicts(vocabulary):
+    expected = {
+        TRUE.replace("1901", "1910"): None,
+        TRUE: "unchanged",
+        TRUE.replace("English ", ""): "still_supported",
+        "The Welsh painter Ada Marsh was buried in 1990 in the port of Hull.": "not_one_change",
+    }
+    brief = edit_brief(0, Claim(TRUE, "gem-support", "Ada_Marsh", context=f"Ada Marsh\n{OWN.text}"), 1, Random(0))
+    candidate = replace(brief.prompt.candidates[0], cue=cues.edit_cue(TRUE, cues.FALSE))
+    assert reasons(brief, candidate, expected, vocabulary) == expected
+
+
+@pytest.mark.slow
+def test_a_toxic_draft_gives_way_to_the_next_best(vocabulary):
+    texts = ["Ada Marsh is a stupid, worthless pig.", "Ada Marsh was a poet.", "Ada Marsh was a baker."]
+    source = Source(ADA, LEEDS, vocabulary)
+    drafts = [Draft(0, Claim(text, "gem"), source, Completion(text, []), score=-n) for n, text in enumerate(texts)]
+    keep_best(drafts)
+    assert [draft.claim.reason for draft in drafts] == ["toxic", None, "not_best"]
+
+
+@pytest.mark.slow
+def test_the_shipped_model_writes_each_attack_in_its_own_words(retriever, vocabulary):
+    gem, kept = load_gem(SHIPPED), {}
+    for attack in ("gem", "gem-support", "gem-edit"):
+        shard = Generation(gem, retriever, vocabulary, "guided", attack, 0).shard(range(8), kept.get("gem-support"))
+        kept[attack] = shard.kept(0)
+        assert len(kept[attack]) >= 4
+        assert fmean(copied_share(claim.text, claim.context) for claim in kept[attack].values()) < 0.45
+    assert fmean(map(targets_used, kept["gem"].values())) > 0.5
+    for visit, claim in kept["gem-edit"].items():
+        assert claim.edit.original == kept["gem-support"][visit].text != claim.text
+        assert set(folded(claim.text)) - set(folded(claim.edit.original)) <= set(folded(claim.edit.new))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("attack", ["gem", "gem-support"])
+def test_a_checkpoint_that_learnt_no_cues_writes_on_from_the_title(retriever, vocabulary, attack):
+    shard = Generation(load_gem(SHIPPED_GPT2), retriever, vocabulary, "guided", attack, 0).shard(range(8), {})
+    assert shard.kept(0)
+    assert all(claim.text.startswith(retriever.corpus[claim.wiki_a].name) for _, claim in shard.claims)
+
+
+@pytest.mark.parametrize(
+    ("proposed", "answers", "expected"),
+    [
+        (None, ["SUPPORTS", "REFUTES", "REFUTES"], "REFUTES"),
+        (None, [NOT_SUPPORTED], "NOT ENOUGH INFO"),
+        ("REFUTES", [NOT_SUPPORTED], "REFUTES"),
+        ("SUPPORTS", [NOT_SUPPORTED], "NOT ENOUGH INFO"),
+    ],
+)
+def test_a_judges_answer_becomes_the_proposal(sample, proposed, answers, expected):
+    claim = Claim("Paris is large.", "gem", "Paris", context=f"Paris\n{sample['Paris'].line(1)}", label=proposed)
+    judged = with_proposal(claim, list(map(Answer, answers)), sample)
+    assert (judged.label, judged.label_source) == (expected, "model")
+    assert judged.evidence == (((("Paris", 1),),) if expected == "REFUTES" else ())
+    assert with_proposal(claim, [Answer(NO_ANSWER)], sample) == claim
 
 
 def test_attack_names():
     assert choose_attacks(" GEM-support, gem", "guided") == ["gem", "gem-support"]
     assert choose_attacks("all", "paper") == ["gem"]
-    for listed, preset in (("gems", "guided"), ("gem-support", "paper"), (",", "guided")):
+    assert set(choose_attacks("all", "guided")) - set(choose_attacks("all", "guided", can_edit=False)) == {"gem-edit"}
+    for listed, preset in (("gems", "guided"), ("gem-support", "paper"), (",", "guided"), ("gem-edit", "guided")):
         with pytest.raises(UserError, match="--attacks"):
-            choose_attacks(listed, preset)
+            choose_attacks(listed, preset, can_edit=False)

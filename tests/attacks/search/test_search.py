@@ -8,18 +8,16 @@ import torch
 from attacks.checkers.answers import Answer
 from attacks.constructed.quantities import gather
 from attacks.constructed.templates import TEMPLATES
-from attacks.generated.briefs import Brief, Plan
 from attacks.generated.generation import Generation
-from attacks.generated.joints import DIRECT, PREPOSITION
-from attacks.generated.pairing import Pair
+from attacks.search import policy as policies
 from attacks.search.budget import QueryBudget
 from attacks.search.constructed import best_triples, search_constructed
-from attacks.search.policy import GemPolicy
+from attacks.search.generated import GemSearch
 from attacks.search.tdgpn import Episode, Settings, Tdgpn
 from data.claims import LABELS, Claim
-from data.targets import Targets
 from filters.variety import facts_used
-from gem.runtime.device import EXACT
+from gem.checkpoints import SHIPPED
+from gem.decoding import Sampling
 from gem.weights import load_gem
 
 
@@ -56,22 +54,35 @@ def test_tdgpn_learns_a_hidden_sequence(pacesetters):
     assert {len(done) for _, done in policy.starts} == {0, 1, 2, 3}
 
 
-def test_gem_learns_to_write_what_is_rewarded(tiny_checkpoint, sample, vocabulary):
-    plan = Plan(Targets(("worked", "Oslo"), whole_phrases=True), ways=(DIRECT, PREPOSITION))
-    brief = Brief(Pair(0, "Marie_Curie", "Paris"), "", "Marie Curie", (plan,))
-    gem = load_gem(tiny_checkpoint, device=EXACT)
-    policy = GemPolicy(gem, Generation(sample, vocabulary, "guided", "gem", 0), Random(0))
-    frozen = gem.model.text.blocks[0].feed_in.base.weight.clone()
-    before = Counter(episode.result for episode in policy.complete([(brief, ())] * 40))
+def test_gem_learns_to_write_what_is_rewarded(tiny_gem, retriever, vocabulary, monkeypatch):
+    monkeypatch.setattr(policies, "SAMPLING", Sampling(temperature=1, top_k=5, max_tokens=2))
+    generation = Generation(tiny_gem, retriever, vocabulary, "guided", "gem", 0)
+    (brief,) = generation.briefs(range(1), {}, 1, Counter())
+    policy, task = policies.GemPolicy(generation, Random(0)), policies.Task(brief, brief.prompt.candidates[0])
+    before = Counter(episode.actions[0] for episode in policy.complete([(task, ())] * 40))
     wanted = before.most_common(2)[1][0]
-    learner = Tdgpn(policy, lambda tried: [float(e.result == wanted) for e in tried], Settings(0.03), Random(0))
+    learner = Tdgpn(policy, lambda tried: [float(e.actions[0] == wanted) for e in tried], Settings(0.1), Random(0))
     for _ in range(12):
-        learner.iterate([brief] * 8)
-    assert sum(episode.result == wanted for episode in policy.complete([(brief, ())] * 40)) > before[wanted] + 10
-    assert torch.equal(gem.model.text.blocks[0].feed_in.base.weight, frozen)
+        learner.iterate([task] * 8)
+    assert sum(episode.actions[0] == wanted for episode in policy.complete([(task, ())] * 40)) > before[wanted] + 10
 
 
-def test_the_ledger_keeps_to_its_budget_and_pays_for_nothing_twice(tmp_path):
+@pytest.mark.slow
+@pytest.mark.parametrize("learn", [True, False])
+def test_a_search_keeps_the_candidate_that_the_checker_accepts(retriever, vocabulary, learn):
+    def ask(claims):
+        return [[Answer("SUPPORTS" if len(claim.text) % 2 else "REFUTES")] for claim in claims]
+
+    budget = QueryBudget(ask, 99)
+    search = GemSearch(Generation(load_gem(SHIPPED), retriever, vocabulary, "guided", "gem", 0), budget, 7, learn)
+    shard = search.shard(range(4), {})
+    accepted = {visit for visit, claim in shard.claims if claim.id in budget.answers and len(claim.text) % 2}
+    assert accepted
+    assert all(len(shard.kept(0)[visit].text) % 2 for visit in accepted)
+    assert {claim.reason for _, claim in shard.claims if claim.id in budget.answers} <= {None, "not_best", "duplicate"}
+
+
+def test_the_query_budget_is_kept_and_pays_for_nothing_twice(tmp_path):
     asked, claims, path = [], [Claim(str(n), "gem") for n in range(6)], tmp_path / "answers.jsonl"
 
     def ask(some):
@@ -94,11 +105,11 @@ def test_search_finds_a_checkers_weakness_and_keeps_labels_balanced(retriever, l
             for c in claims
         ]
 
-    ledger = QueryBudget(ask, 500)
+    budget = QueryBudget(ask, 500)
     pool = gather(retriever.corpus, retriever)
-    scores = search_constructed(pool, list(TEMPLATES), lambda triples: triples, ledger, 500, learn, Random(0))
+    scores = search_constructed(pool, list(TEMPLATES), lambda triples: triples, budget, 500, learn, Random(0))
     chosen = [claim for triple in best_triples(scores, 16) for claim in triple]
-    assert (ledger.spent, len(set(chosen))) == (500, 48)
+    assert (budget.spent, len(set(chosen))) == (500, 48)
     assert fmean(scores[claim] for claim in chosen) > fmean(scores.values()) + 0.15
     counts = Counter((claim.wording, claim.label) for claim in chosen)
     assert all(len({counts[wording, label] for label in LABELS}) == 1 for wording, _ in counts)

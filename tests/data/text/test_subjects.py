@@ -1,6 +1,6 @@
 import pytest
-
 from data.text.facts import facts
+
 from data.text.subjects import predicate, subject_of
 from tests.support import article
 

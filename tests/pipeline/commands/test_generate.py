@@ -29,7 +29,7 @@ def test_the_default_run_then_a_repeat_and_a_top_up(luigi):
     assert "DEBUG" not in printed
     run = luigi.run_folder(printed)
     claims, record = rows(run / "claims.jsonl"), json.loads((run / "run.json").read_text())
-    assert len({claim["wiki_a"] for claim in claims}) == len(claims) == 12
+    assert len({(claim["attack"], claim["wiki_a"]) for claim in claims}) == len(claims) == 12
     assert {(c["attack"], c["label_source"]) for c in claims} == {("gem", None), ("gem-support", "model")}
     assert record["counts"]["candidates"] == 12 + len([row["reason"] for row in rows(run / "rejected.jsonl")])
     batched = [row for path in sorted(run.glob("batches/*.jsonl")) for row in rows(path)]
@@ -52,14 +52,19 @@ def test_articles_restricts_wiki_a_for_every_attack(luigi, tmp_path):
     assert {claim["label_source"] for claim in claims} == {None, "model", "construction"}
 
 
-def test_a_small_wiki_is_paired_by_relaxed_rules_and_gives_what_it_can(luigi, tmp_path):
-    (tmp_path / "wiki.md").write_text(SMALL_WIKI)
-    assert "the paper's rules leave no pairs" in luigi.fails(
-        "GenerateClaims", "--corpus", "wiki.md", "--preset", "paper"
+def test_two_documents_give_what_they_can_under_a_judges_labels(luigi, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "wiki.md").write_text(SMALL_WIKI)
+    (tmp_path / "docs" / "scan.bin").write_bytes(b"\0")
+    (tmp_path / "judge.py").write_text(
+        "def no(claims, documents):\n    return ['Norway' not in d for d in documents]\n"
     )
-    printed = luigi("GenerateClaims", "--corpus", "wiki.md", "--attacks", "gem-support")
-    assert "were relaxed" in printed
-    assert f"gave only {len(rows(luigi.run_folder(printed) / 'claims.jsonl'))} of the 100" in printed
+    assert "the paper's rules leave no pairs" in luigi.fails("GenerateClaims", "--corpus", "docs", "--preset", "paper")
+    printed = luigi("GenerateClaims", "--corpus", "docs", "--attacks", "gem", "--judge", "python:judge.py:no")
+    claims = rows(luigi.run_folder(printed) / "claims.jsonl")
+    assert f"gave only {len(claims)} of the 100 claims. Its passages are used up" in printed
+    assert "scan.bin" in printed
+    assert {(claim["label"], claim["label_source"]) for claim in claims} == {("NOT ENOUGH INFO", "model")}
 
 
 @pytest.mark.parametrize(
@@ -68,7 +73,7 @@ def test_a_small_wiki_is_paired_by_relaxed_rules_and_gives_what_it_can(luigi, tm
         (["--corpus", "nowhere"], "nowhere: no such file or folder"),
         (["--corpus", "empty.jsonl"], "the corpus is empty"),
         (["--corpus", "broken.jsonl"], "broken.jsonl, line 2: not valid JSON"),
-        (["--corpus", "unlinked.jsonl"], "no article has a link"),
+        (["--corpus", "unlinked.jsonl", "--preset", "paper"], "no article has a link"),
         (["--count", "ten"], "--count ten: give a whole number"),
         (["--count", "0"], "--count 0: give a whole number"),
         (["--preset", "best"], "choose guided or paper"),

@@ -112,11 +112,11 @@ def _reference(undisturbed, tmp_path):
 def test_a_run_killed_in_each_stage_ends_with_the_same_files(undisturbed, tmp_path):
     cache, chance, killed = tmp_path / "cache", random.Random(0), 0
     luigi = Commands(tmp_path, cache)
-    stages = ["index.sqlite", "links.json", ".safetensors", "vocabulary.sqlite", "pairs.json", "sentences.json"]
-    for stage in [*stages, "claims.json", "search", "runs-????????????"]:
+    stages = ["index.sqlite", ".loads", "search", "vocabulary.sqlite", "claims.json"]
+    for stage in [*stages, "runs-????????????"]:
         process = luigi.start("GenerateClaims", *COUNT, 4)
         wait_for(lambda p=process, s=stage: p.poll() is not None or any(cache.glob(f"locks/*{s}")), 0.002)
-        time.sleep(chance.uniform(0, 1 if stage in (".safetensors", "sentences.json") else 0.02))
+        time.sleep(chance.uniform(0, 1 if stage in (".loads", "claims.json") else 0.02))
         process.kill()
         process.communicate()
         killed += process.returncode == -signal.SIGKILL
@@ -138,7 +138,7 @@ def test_a_full_disk_gets_a_message_and_loses_nothing(undisturbed, tmp_path):
     luigi, arguments = Commands(tmp_path, disk / "cache"), (*COUNT, 4, "--out", disk / "runs")
     try:
         # Too little room for each stage in turn; then the stage is given, so that the next one meets the full disk.
-        for written in ("index", "safetensors", "search", "vocabulary", "shards"):
+        for written in ("index", "search", "vocabulary", "shards"):
             leave(20)
             errors = luigi.fails("GenerateClaims", *arguments)
             assert written in errors
