@@ -18,12 +18,14 @@ def trained():
     return split, train_identifier(training, 0), training, PersonaPool(split.every, embeddings)
 
 
+@pytest.mark.slow
 def test_the_identifier_finds_unseen_personas(trained):
     split, identifier, _, every = trained
     beliefs = identifier.beliefs(every, [persona.sides[0].said for persona in split.held_out])
     assert ranks(beliefs, [split.every.index(persona) for persona in split.held_out]) == [1] * 8
 
 
+@pytest.mark.slow
 def test_the_verifier_learns_the_one_kind_of_question_that_is_answered(trained):
     split, identifier, training, every = trained
     replies = [
