@@ -64,8 +64,8 @@ def run(tmp_path):
 @pytest.fixture
 def labelled(run, retriever):
     agreed = (LONE_EDIT, "NOT ENOUGH INFO", [], "")
-    vote([run], retriever, "Ann", agreed, (EDIT, "REFUTES", [["Marie_Curie", 0]], HOSTILE))
-    vote([run], retriever, "Bob", agreed, (EDIT, "NOT ENOUGH INFO", [], ""), (QUOTED, "SUPPORTS", [], ""))
+    vote([run], retriever, "ann", agreed, (EDIT, "REFUTES", [["Marie_Curie", 0]], HOSTILE))
+    vote([run], retriever, "bob", agreed, (EDIT, "NOT ENOUGH INFO", [], ""), (QUOTED, "SUPPORTS", [], ""))
     return run
 
 
@@ -177,22 +177,29 @@ def test_annotators_labels_replace_proposals_and_each_claim_counts_once(labelled
         "Disputed": ["", "", "", "1"],
         "No label yet": ["", "", "", "1"],
     }
-    assert (
-        page.select_one("#progress").text.split()
-        == (
-            "Annotators were given 5 claims: all but the templates'. Settled: 2 (1 by agreeing votes, 1 by a single vote). "
-            "Disputed: 1. With no vote: 2. Settled but lacking evidence: 1."
-        ).split()
+    assert " ".join(page.select_one("#progress").text.split()) == (
+        "Annotators were given 5 claims: all but the templates'. "
+        "Settled: 2 (1 by agreeing votes, 1 by a single vote). "
+        "Disputed: 1. With no vote: 2. Settled but lacking evidence: 1."
     )
     assert "50.0% of the 2 claims" in text(page.select_one("#agreement"))
     assert "NOT ENOUGH INFO by agreeing votes A model proposed REFUTES" in text(row_of(page, LONE_EDIT))
     assert "Lacks evidence" in text(row_of(page, QUOTED))
 
 
+def test_a_dispute_shows_each_vote_with_its_evidence(labelled, report, sample):
+    disputed = row_of(report(labelled), EDIT)
+    assert [text(found) for found in disputed.select(".vote")] == [
+        f"ann: REFUTES, {HOSTILE} {sample['Marie_Curie'].line(0)} (Marie Curie, line 0)",
+        "bob: NOT ENOUGH INFO",
+    ]
+    assert (text(disputed.select_one(".badge")), disputed.select(".evidence")) == ("Disputed", [])
+
+
 def test_the_report_says_which_claims_are_another_runs(run, tmp_path, report, retriever):
     extra = Claim("Vienna is a port.", "gem", "Vienna")
     other = make_run(tmp_path / "earlier", [TRUE, extra])
-    vote([other, run], retriever, "Ann", (extra, "NOT ENOUGH INFO", [], ""))
+    vote([other, run], retriever, "ann", (extra, "NOT ENOUGH INFO", [], ""))
     page = report(run, [other])
     assert "All 7 claims listed below: this run's 6, and 1 more from earlier" in text(page.select_one("#labels"))
     assert sum(int(counts[-1]) for counts in label_counts(page).values()) == len(page.select(".row")) == 7
