@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import mean
 
-from annotation.agreement import ALL_LABELS
 from annotation.results import read_results
 from annotation.tools.pages import render
 from data.articles import Article
 from data.claims import Claim
 from data.files.io import write_text
 from data.index.corpus import Corpus
+from data.labels import ALL_LABELS
 from data.runs import Run
 from data.text.words import words
 from pipeline.reports.entries import DISPUTED, UNLABELLED, contrast_sets, list_entries
