@@ -6,6 +6,7 @@ if is_our_command():
     configure_luigi()  # before the imports below, which take long enough for a Ctrl-C to land in them
 
 from pipeline.commands.chat import AuthenticatePersona, ProbeDialogue
+from pipeline.commands.export import ExportClaims
 from pipeline.commands.generate import GenerateClaims
 from pipeline.commands.labels import BuildSubmission, CollectLabels
 from pipeline.commands.score import ScoreClaims
@@ -15,6 +16,7 @@ __all__ = [
     "AuthenticatePersona",
     "BuildSubmission",
     "CollectLabels",
+    "ExportClaims",
     "GenerateClaims",
     "ProbeDialogue",
     "ScoreClaims",

@@ -14,7 +14,7 @@ from attacks.checkers.nli import premise
 from attacks.search.response_cache import ResponseCache
 from data.claims import Claim
 from data.errors import UserError
-from data.files.fingerprints import key
+from data.files.fingerprints import key, source_key
 from data.index.retrieval import FIRST, Retriever
 
 AUTO, OWN, RETRIEVED = DOCUMENTS = ("auto", "own", "retrieved")
@@ -83,7 +83,7 @@ class KeptAnswers:
 
     def __init__(self, checker: Checker, claims: Sequence[Claim], documents: str, cache: Path) -> None:
         self.checker, self._claims, self._documents = checker, claims, documents
-        self._path = cache / "answers" / f"{checker.key(cache)}.jsonl"
+        self._path = cache / "answers" / f"{key(checker.key(cache), source_key(type(checker).__module__))}.jsonl"
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self.resumed = 0  # how many answers came from an earlier command
 

@@ -1,7 +1,9 @@
 """An NLI or groundedness classifier as a checker: `nli:MODEL`."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attacks.checkers.answers import Answer
 from attacks.checkers.checker import Checker, Question
@@ -12,6 +14,9 @@ from data.files.fingerprints import fingerprint, key
 from data.files.io import read_json
 from data.index.corpus import Corpus
 from gem.runtime import hub
+
+if TYPE_CHECKING:
+    from filters.classifiers import Classifier
 
 PREFIX = "nli:"
 
@@ -37,11 +42,23 @@ def _best(chunks: Sequence[Answer]) -> Answer:
     return max(chunks, key=rank)
 
 
+def _files(model: str) -> dict[str, Path]:
+    return {path.name: path for path in sorted(hub.locate(model).iterdir()) if path.is_file()}
+
+
+@lru_cache(maxsize=4)
+def _under_test(model: str, _version: object) -> "Classifier":
+    """Neither quantised nor patched, and loaded again if it has been trained further since."""
+    from filters.classifiers import Classifier
+    from gem.runtime.device import best_device
+
+    return Classifier(model, best_device())
+
+
 def infer(model: str, pairs: Sequence[tuple[str, str]], names: Sequence[str] = ()) -> list[Answer]:
     """The answer for each document and claim. `names` are those of the model's classes, in their order."""
-    from filters.classifiers import classifier
-
-    by_chunk = classifier(model, under_test=True).inference_by_chunk(pairs, names)
+    version = tuple(path.stat().st_mtime_ns for path in _files(model).values())
+    by_chunk = _under_test(model, version).inference_by_chunk(pairs, names)
     return [_best([Answer.of(probabilities) for probabilities in chunks]) for chunks in by_chunk]
 
 
@@ -59,12 +76,10 @@ class NliChecker(Checker):
     def __init__(self, spec: str) -> None:
         super().__init__(spec)
         self._model, self._names = model_of(spec)
-        self._folder = hub.locate(self._model)
-        self.prefers_retrieval = len(read_json(self._folder / "config.json").get("id2label", ())) == 3
+        self.prefers_retrieval = len(read_json(_files(self._model)["config.json"]).get("id2label", ())) == 3
 
     def key(self, cache: Path) -> str:
-        files = {path.name: path for path in sorted(self._folder.iterdir()) if path.is_file()}
-        return key(fingerprint(files, cache), self._names, "minicheck" in self._model.lower())
+        return key(fingerprint(_files(self._model), cache), self._names, "minicheck" in self._model.lower())
 
     def answer(self, questions: Sequence[Question]) -> list[Answer]:
         return infer(self._model, [(q.document, q.claim) for q in questions], self._names)

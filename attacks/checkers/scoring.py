@@ -1,50 +1,20 @@
-"""FEVER's scores, and the Breakers task's potency and resilience."""
+"""False accepts and rejects, FEVER's scores, and the Breakers task's potency and resilience."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from attacks.checkers.answers import Answer
 from attacks.checkers.gold import Gold, respelled
-from data.claims import NOT_ENOUGH_INFO
-from data.index.retrieval import FIRST
+from attacks.checkers.outcomes import FALSE_ACCEPT, Outcome
+from data.claims import NOT_ENOUGH_INFO, REFUTES
+from data.yes_no import ALL_LABELS, NOT_SUPPORTED
 
 FORMAT_VERSION = 1
 _Z = 1.96
 
 Figures = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One checker on one claim."""
-
-    gold: Gold
-    answer: Answer
-    with_evidence: bool  # whether this checker gives evidence at all
-
-    @property
-    def needs_evidence(self) -> bool:
-        return self.with_evidence and self.gold.claim.label != NOT_ENOUGH_INFO
-
-    @property
-    def found(self) -> bool:
-        cited = set((self.answer.evidence or ())[:FIRST])
-        return any(cited.issuperset(wanted) for wanted in self.gold.claim.evidence)
-
-    @property
-    def precision(self) -> float:
-        wanted = {reference for found in self.gold.claim.evidence for reference in found}
-        return fmean([reference in wanted for reference in (self.answer.evidence or ())[:FIRST]] or [1])
-
-    @property
-    def failure(self) -> str | None:
-        """What failed: "verdict" with the evidence in hand, "retrieval" despite a right label, or "both"."""
-        wrong, missed = self.answer.label != self.gold.claim.label, self.needs_evidence and not self.found
-        return "both" if wrong and missed else "verdict" if wrong else "retrieval" if missed else None
 
 
 def wilson(share: float, count: int) -> list[float]:
@@ -69,17 +39,34 @@ def _combine(figures: Figures, name: str, how: Callable[[float, float], float], 
         figures["intervals"][name] = list(map(how, figures["intervals"][one], figures["intervals"][other]))
 
 
+def _with_balanced_accuracy(figures: Figures) -> Figures:
+    """The mean accuracy on supported claims and on the rest, or on whichever there are, as in scikit-learn."""
+    rates = [name for name in ("false_accept_rate", "false_reject_rate") if figures[name] is not None]
+    if not rates:
+        return {"balanced_accuracy": None} | figures
+    accuracy, intervals = 1 - fmean(figures[name] for name in rates), figures["intervals"]
+    # The two rates are independent, so their distances to each bound add in squares (Newcombe's method).
+    below, above = (math.hypot(*(intervals[name][end] - figures[name] for name in rates)) for end in (1, 0))
+    intervals["balanced_accuracy"] = [accuracy - below / len(rates), accuracy + above / len(rates)]
+    return {"balanced_accuracy": accuracy} | figures
+
+
 def _checker_figures(outcomes: Sequence[Outcome]) -> Figures:
     cited = [outcome for outcome in outcomes if outcome.needs_evidence]
+    accepts = [outcome.accepted for outcome in outcomes if not outcome.gold.supported]
+    rejects = [not outcome.accepted for outcome in outcomes if outcome.gold.supported]
     figures = _means(
+        false_accept_rate=accepts,
+        false_reject_rate=rejects,
         fever_score=[outcome.failure is None for outcome in outcomes],
-        label_accuracy=[outcome.answer.label == outcome.gold.claim.label for outcome in outcomes],
+        label_accuracy=[not outcome.wrong for outcome in outcomes],
         precision=[outcome.precision for outcome in cited],
         recall=[outcome.found for outcome in cited],
     )
     _combine(figures, "f1", lambda p, r: 2 * p * r / (p + r) if p + r else 0.0, "precision", "recall")
     failures = {cause: sum(o.failure == cause for o in outcomes) for cause in ("verdict", "retrieval", "both")}
-    return {"claims": len(outcomes), **figures, "failures": failures}
+    counts = {"supported": len(rejects), "false_accepts": sum(accepts), "false_rejects": sum(rejects)}
+    return {"claims": len(outcomes), **counts, **_with_balanced_accuracy(figures), "failures": failures}
 
 
 def _verdicts(gold: Iterable[Gold]) -> list[bool]:
@@ -98,7 +85,7 @@ def _attack_figures(rows: Sequence[tuple[Gold, Sequence[Outcome]]]) -> Figures:
 def _resilience(outcomes: Sequence[Outcome], by_attack: Mapping[str, Figures]) -> tuple[float | None, list[float]]:
     """The mean of the FEVER scores on each attack, weighted by the attacks' correct rates."""
     groups: defaultdict[str, list[bool]] = defaultdict(list)
-    for outcome in outcomes:
+    for outcome in (outcome for outcome in outcomes if outcome.answered):
         groups[outcome.gold.claim.attack].append(outcome.failure is None)
     weights = {name: 1.0 if (rate := by_attack[name]["correct_rate"]) is None else rate for name in groups}
     if not (total := sum(weights.values())):
@@ -115,29 +102,58 @@ _GROUPS: dict[str, Callable[[Gold], str]] = {
 }
 
 
-def outcomes_of(gold: Sequence[Gold], answers: Sequence[Answer]) -> list[Outcome]:
-    """A checker that cites nothing for any claim is scored on its labels alone."""
-    with_evidence = any(answer.evidence for answer in answers)
-    return [Outcome(item, answer, with_evidence) for item, answer in zip(gold, answers, strict=True)]
+def _grouped(outcomes: Sequence[Outcome], name_of: Callable[[Gold], str]) -> dict[str, list[Outcome]]:
+    groups = defaultdict(list)
+    for outcome in outcomes:
+        groups[name_of(outcome.gold)].append(outcome)
+    return {name: groups[name] for name in sorted(groups) if name}
+
+
+def _in_full(outcomes: Sequence[Outcome]) -> Figures:
+    """One checker's figures, also by group and by claim. They leave out the claims that it did not answer."""
+    answered = [outcome for outcome in outcomes if outcome.answered]
+    figures = _checker_figures(answered)
+    for group, name_of in _GROUPS.items():
+        figures[group] = {name: _checker_figures(found) for name, found in _grouped(answered, name_of).items()}
+    by_label = _grouped(answered, _GROUPS["by_label"])
+    return figures | {
+        "confusion": {
+            label: Counter(o.answer.label for o in by_label[label]) for label in ALL_LABELS if label in by_label
+        },
+        "broken_by": {o.gold.key: o.failure for o in answered if o.failure},
+        "falsely_accepted": [o.gold.key for o in answered if o.mistake == FALSE_ACCEPT],
+        "unanswered": [o.gold.key for o in outcomes if not o.answered],
+    }
+
+
+def _checker(outcomes: Sequence[Outcome], by_attack: Mapping[str, Figures]) -> Figures:
+    confirmed, proposed = ([o for o in outcomes if o.gold.confirmed == wanted] for wanted in (True, False))
+    given = {outcome.answer.label for outcome in outcomes}
+    figures = _in_full(confirmed)
+    figures["resilience"], figures["intervals"]["resilience"] = _resilience(confirmed, by_attack)
+    return figures | {
+        "yes_no": NOT_SUPPORTED in given and not given & {REFUTES, NOT_ENOUGH_INFO},
+        "labels_only": not outcomes[0].with_evidence,
+        "misspelled_pages": sum(respelled(o.gold, o.answer) != o.answer for o in outcomes),
+        "unconfirmed": _in_full(proposed) if proposed else None,
+        "together": _checker_figures([o for o in outcomes if o.answered]) if proposed and confirmed else None,
+    }
 
 
 def score(gold: Sequence[Gold], outcomes: Mapping[str, Sequence[Outcome]]) -> Figures:
-    """All of `scores.json`."""
-    rows = [(item, [found[place] for found in outcomes.values()]) for place, item in enumerate(gold)]
-    names = {group: sorted({name_of(item) for item in gold} - {""}) for group, name_of in _GROUPS.items()}
+    """The figures of `scores.json`. A claim whose label was only proposed enters `unconfirmed` and `together` alone."""
+    every = ((item, [found[index] for found in outcomes.values()]) for index, item in enumerate(gold))
+    rows = [(item, [o for o in found if o.answered]) for item, found in every if item.confirmed]
     overall = _attack_figures(rows)
     for group, name_of in _GROUPS.items():
-        overall[group] = {
-            name: _attack_figures([row for row in rows if name_of(row[0]) == name]) for name in names[group]
-        }
-    checkers = {}
-    for checker, found in outcomes.items():
-        figures = checkers[checker] = {"labels_only": not found[0].with_evidence, **_checker_figures(found)}
-        figures["resilience"], figures["intervals"]["resilience"] = _resilience(found, overall["by_attack"])
-        for group, name_of in _GROUPS.items():
-            figures[group] = {
-                name: _checker_figures([o for o in found if name_of(o.gold) == name]) for name in names[group]
-            }
-        figures["misspelled_pages"] = sum(respelled(o.gold, o.answer) != o.answer for o in found)
-        figures["broken_by"] = {outcome.gold.claim.id: outcome.failure for outcome in found if outcome.failure}
-    return {"format_version": FORMAT_VERSION, "checkers": checkers, "overall": overall}
+        groups = defaultdict(list)
+        for row in rows:
+            groups[name_of(row[0])].append(row)
+        overall[group] = {name: _attack_figures(groups[name]) for name in sorted(groups) if name}
+    return {
+        "format_version": FORMAT_VERSION,
+        "fever": not all(item.has_doc for item in gold),
+        "unconfirmed_claims": len(gold) - len(rows),
+        "checkers": {name: _checker(found, overall["by_attack"]) for name, found in outcomes.items()},
+        "overall": overall,
+    }

@@ -1,51 +1,107 @@
-"""What `ScoreClaims` writes and prints."""
+"""The files that `ScoreClaims` writes, and what its page shows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import partial
 from pathlib import Path
 
 from annotation.tools.pages import render
-from attacks.checkers.gold import Gold
-from attacks.checkers.scoring import Figures, Outcome
-from data.files.io import write_json, write_text
+from attacks.checkers.gold import UNNAMED, Gold, sentence
+from attacks.checkers.outcomes import FALSE_ACCEPT, FALSE_REJECT, MISSED_EVIDENCE, MISTAKES, WRONG_REJECTION, Outcome
+from attacks.checkers.scoring import Figures, wilson
+from data.articles import page_title
+from data.claims import Claim
+from data.files.io import write_json, write_jsonl, write_text
 from data.index.corpus import Corpus
-from data.labels import cite
-from data.text.words import counted
+from data.yes_no import ALL_LABELS
+from pipeline.reports.glossary import GLOSSARY, amount
+
+OUTPUTS = ("scores.json", "report.html", "answers.jsonl")
+WEAKEST = 3
+MISTAKE_WORDS = {
+    FALSE_ACCEPT: "False accept",
+    FALSE_REJECT: "False reject",
+    WRONG_REJECTION: "Rejected with the wrong label",
+    MISSED_EVIDENCE: "Right label, evidence missed",
+}
 
 
-def _percent(figures: Figures, name: str) -> str:
-    if figures[name] is None:
-        return "–"
-    low, high = figures["intervals"][name]
-    return f"{figures[name]:.2%} ({low:.0%}–{high:.0%})"
+@dataclass(frozen=True)
+class Weakness:
+    """How a checker does on the supported claims of one kind, or on the others."""
+
+    kind: str
+    mistake: str
+    wrong: int
+    claims: int
 
 
-def _listed(name: str, figures: Figures, *measures: str) -> str:
-    return f"{name}: " + ", ".join(f"{measure} {_percent(figures, measure)}" for measure in measures)
+@dataclass(frozen=True)
+class Break:
+    gold: Gold
+    outcomes: Sequence[Outcome]  # one for each checker
 
 
-def summarise_scores(scores: Figures, out: Path) -> Iterator[str]:
-    overall = scores["overall"]
-    yield f"Scored {overall['claims']:,} claims. Left out: {counted(scores['left_out'])}. In brackets: 95% intervals."
-    for name, figures in scores["checkers"].items():
-        yield _listed(name, figures, "fever_score", "label_accuracy")
-        if figures["labels_only"]:
-            yield "  It gives no evidence, so it is scored on labels alone."
-        else:
-            yield f"  Failed on: {counted(figures['failures'])}."
-        if count := figures["misspelled_pages"]:
-            yield f"  {count:,} answers name a gold page in another Unicode form: a miss, as in the official scorer."
-    for name, figures in {"All": overall, **overall["by_split"]}.items():
-        yield _listed(name, figures, "raw_potency", "correct_rate", "potency")
-    yield f"Scores: {out / 'scores.json'}\nEach break: {out / 'report.html'}"
+def weakest(outcomes: Sequence[Outcome], confirmed: bool) -> list[Weakness]:
+    """By the low end of the 95% interval, so that one miss in one claim does not outrank thirty in forty."""
+    chosen = [o for o in outcomes if o.answered and o.gold.confirmed == confirmed]
+    claims = Counter((o.gold.kind, FALSE_REJECT if o.gold.supported else FALSE_ACCEPT) for o in chosen)
+    wrong = Counter((o.gold.kind, o.mistake) for o in chosen)
+    found = [Weakness(*group, wrong[group], count) for group, count in claims.items() if wrong[group]]
+    return sorted(found, key=lambda weak: -wilson(weak.wrong / weak.claims, weak.claims)[0])[:WEAKEST]
+
+
+def edit_parts(claim: Claim) -> list[tuple[str, str, str]]:
+    """The claim in parts: the words that its edit left alone, then those that it removed, then those that it added."""
+    if not claim.edit or not claim.edit.original:
+        return [(claim.text, "", "")]
+    old, new = (re.findall(r"\s*(?:\w+(?:[.,'’]\w+)*|\S)", text) for text in (claim.edit.original, claim.text))
+    return [
+        ("".join(new[c:d]), "", "") if change == "equal" else ("", "".join(old[a:b]), "".join(new[c:d]))
+        for change, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    ]
+
+
+def short_names(names: Sequence[str]) -> list[str]:
+    """Without a model's owner or a function's folder, where that leaves them distinct."""
+    short = [name if "://" in name else re.sub(r"^(?:nli:|python:)(?:[^+]*[/\\])?", "", name) for name in names]
+    return short if len(set(short)) == len(names) else list(names)
+
+
+def _breaks(gold: Sequence[Gold], outcomes: Mapping[str, Sequence[Outcome]]) -> list[Break]:
+    """Confirmed ones first, then the gravest mistakes, then those that break the most checkers."""
+
+    def order(found: Break) -> tuple[bool, int, int]:
+        ranks = [MISTAKES.index(o.mistake) for o in found.outcomes if o.mistake]
+        return not found.gold.confirmed, min(ranks), -len(ranks)
+
+    every = (Break(item, [found[index] for found in outcomes.values()]) for index, item in enumerate(gold))
+    return sorted((found for found in every if any(o.mistake for o in found.outcomes)), key=order)
 
 
 def write_scores(
     out: Path, scores: Figures, gold: Sequence[Gold], outcomes: Mapping[str, Sequence[Outcome]], corpus: Corpus | None
 ) -> None:
-    def sentence(page: str, line: int) -> str:
-        article = corpus.get(page) if corpus else None
-        return cite(page, line, article and article.line(line) or "")
-
-    values = {"scores": scores, "gold": gold, "outcomes": outcomes, "percent": _percent, "sentence": sentence}
-    write_text(out / "report.html", render("pipeline.reports", "scores.html", **values))
+    page = render(
+        "pipeline.reports",
+        "scores.html",
+        scores=scores,
+        outcomes=outcomes,
+        breaks=_breaks(gold, outcomes),
+        short=short_names(list(outcomes)),
+        sentence=partial(sentence, corpus=corpus),
+        weakest=weakest,
+        edit_parts=edit_parts,
+        page_title=page_title,
+        amount=amount,
+        mistakes=MISTAKE_WORDS,
+        labels=ALL_LABELS,
+        attacks=GLOSSARY["attack"],
+        unnamed=UNNAMED,
+    )
+    write_text(out / "report.html", page)
+    write_jsonl(out / "answers.jsonl", ({"checker": name} | o.as_row() for name in outcomes for o in outcomes[name]))
     write_json(out / "scores.json", scores)

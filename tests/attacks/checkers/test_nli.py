@@ -52,13 +52,14 @@ def test_the_user_names_the_classes_where_the_model_does_not(answers, tmp_path):
     assert answers(spec + "+labels=supports/nei/refutes")[0].label == REFUTES
 
 
-def test_a_two_label_model_is_a_guard_and_is_known_by_its_weights(tmp_path):
+def test_a_two_label_model_is_a_guard_and_is_known_by_its_weights(answers, tmp_path):
     spec = tiny_classifier(tmp_path / "model", ["0", "1"])
     (answer,) = ask(open_checker(spec), [Claim("A cat.", "test", context="The dog ran. " * 50)], None, AUTO)
     assert (answer.label, answer.own_document) == (NOT_SUPPORTED, True)
     before = checker_key([spec], tmp_path)
     tiny_classifier(tmp_path / "model", ["0", "1"], favoured=1)
     assert checker_key([spec], tmp_path) != before
+    assert answers(spec)[0].label == SUPPORTS
 
 
 def test_a_model_without_its_vocabulary_is_refused(answers, tmp_path):

@@ -1,8 +1,10 @@
 import pytest
 
 from attacks.checkers.answers import Answer
-from attacks.checkers.gold import Gold, read_gold, read_predictions, respelled
-from attacks.checkers.scoring import outcomes_of, score, wilson
+from attacks.checkers.gold import Gold, read_gold, respelled
+from attacks.checkers.outcomes import outcomes_of
+from attacks.checkers.predictions import read_predictions
+from attacks.checkers.scoring import score, wilson
 from data.claims import Claim
 from data.errors import UserError
 from tests.support import jsonl
