@@ -13,6 +13,7 @@ from gem.runtime.device import Device
 from gem.runtime.pretrained import MAX_TOKENS, Pretrained, loaded
 
 _STEMS = {"entail": SUPPORTS, "support": SUPPORTS, "contra": REFUTES, "refut": REFUTES, "neutral": NOT_ENOUGH_INFO}
+_LONGEST_INPUT = 2048  # tokens; attention's memory grows with their square
 _FEWEST_WORD_PIECES = 5
 _FEWEST_DOCUMENT_TOKENS = 16  # that must fit beside a claim
 
@@ -61,14 +62,22 @@ class Classifier(Pretrained):
             )
         return labels
 
-    def _probabilities(self, texts: Sequence[str | tuple[str, str]], names: Sequence[str]) -> list[dict[str, float]]:
+    def _probabilities(
+        self, texts: Sequence[str | tuple[str, str]], names: Sequence[str], limit: int
+    ) -> list[dict[str, float]]:
         labels = self._labels(names)
-        rows = self.run(texts, lambda output, _: output.logits.float().softmax(1)).tolist()
+        rows = self.run(texts, lambda output, _: output.logits.float().softmax(1), limit=limit).tolist()
         return [dict(zip(labels, row, strict=True)) for row in rows]
 
     def inference(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
         """For each short premise and claim, the probability of each label. Models order their labels differently."""
-        return self._probabilities(pairs, ())
+        return self._probabilities(pairs, (), MAX_TOKENS)
+
+    @property
+    def _limit(self) -> int:
+        """The most tokens that the model reads at once."""
+        positions = getattr(self.model.config, "max_position_embeddings", 512) - 2  # RoBERTa reserves two
+        return min(_LONGEST_INPUT, positions, self.tokenizer.model_max_length)
 
     def _length(self, text: str) -> int:
         return len(self.tokenizer.encode(text, add_special_tokens=False, verbose=False))
@@ -82,14 +91,12 @@ class Classifier(Pretrained):
 
     def chunks(self, document: str, claim: str) -> list[str]:
         """The whole document, in runs of whole sentences that each fit into the model beside the claim."""
-        positions = getattr(self.model.config, "max_position_embeddings", MAX_TOKENS + 2) - 2  # RoBERTa reserves two
-        limit = min(MAX_TOKENS, positions, self.tokenizer.model_max_length)
-        room = limit - self._length(claim) - self.tokenizer.num_special_tokens_to_add(pair=True)
+        room = self._limit - self._length(claim) - self.tokenizer.num_special_tokens_to_add(pair=True)
         if self._length(document) <= room:
             return [document]
         if room < _FEWEST_DOCUMENT_TOKENS:
             raise UserError(
-                f"{self.name} reads {limit} tokens, too few for a document beside the claim {claim[:60]!r}."
+                f"{self.name} reads {self._limit} tokens, too few for a document beside the claim {claim[:60]!r}."
             )
         runs: list[list[str]] = [[]]
         used = 0
@@ -110,7 +117,7 @@ class Classifier(Pretrained):
         chunked = [[(chunk, claim) for chunk in self.chunks(document, claim)] for document, claim in pairs]
         end = self.tokenizer.eos_token if "minicheck" in self.name.lower() else None  # these learnt from one text
         texts = [end.join(pair) if end else pair for chunks in chunked for pair in chunks]
-        rows = iter(self._probabilities(texts, names))
+        rows = iter(self._probabilities(texts, names, self._limit))
         return [list(islice(rows, len(chunks))) for chunks in chunked]
 
 

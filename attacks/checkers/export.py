@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from attacks.checkers.gold import Gold, sentence
-from data.articles import page_id, page_title
+from attacks.checkers.gold import Gold, sentence, title
+from data.articles import page_id
 from data.files.fingerprints import key
 from data.index.corpus import Corpus
 
@@ -14,7 +14,7 @@ def document_of(gold: Gold, corpus: Corpus | None) -> str:
     """The claim's own document, or else its first set of evidence. Empty where neither is at hand."""
     if gold.claim.context or not gold.claim.evidence:
         return gold.claim.context
-    texts = [(page_title(reference[0]), sentence(gold, reference, corpus)) for reference in gold.claim.evidence[0]]
+    texts = [(title(reference[0], corpus), sentence(gold, reference, corpus)) for reference in gold.claim.evidence[0]]
     return "\n\n".join(map("\n".join, texts)) if all(text for _, text in texts) else ""
 
 

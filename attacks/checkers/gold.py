@@ -158,6 +158,11 @@ def sentence(gold: Gold, reference: Reference, corpus: Corpus | None) -> str:
     return gold.evidence_text.get(reference) or (article and article.line(reference[1])) or ""
 
 
+def title(page: str, corpus: Corpus | None) -> str:
+    article = corpus.get(page) if corpus else None
+    return article.title if article else page_title(page)
+
+
 def beyond_corpus(gold: Iterable[Gold], corpus: Corpus, path: Path) -> int:
     """How many claims have no set of evidence that retrieval could find. FEVER's own files have a few such.
 

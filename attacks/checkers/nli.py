@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from attacks.checkers.answers import Answer
 from attacks.checkers.checker import Checker, Question
 from attacks.checkers.options import split_options
-from data.articles import page_title
 from data.claims import NOT_ENOUGH_INFO, SUPPORTS, Reference
 from data.files.fingerprints import fingerprint, key
 from data.files.io import read_json
@@ -27,7 +26,7 @@ def premise(corpus: Corpus, evidence: Iterable[Reference]) -> str:
     for page, line in evidence:
         lines.setdefault(page, set()).add(line)
     return " ".join(
-        f"{page_title(page)}: {' '.join(corpus[page].line(line) or '' for line in sorted(found))}"
+        f"{corpus[page].title}: {' '.join(corpus[page].line(line) or '' for line in sorted(found))}"
         for page, found in lines.items()
     )
 

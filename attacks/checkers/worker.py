@@ -28,16 +28,16 @@ OUR_PACKAGES = ("annotation", "attacks", "data", "dialogue", "filters", "gem", "
 _DOCUMENT_NAMES = ("doc", "context", "evidence", "passage", "source")
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """What JSON can carry, from NumPy's, torch's and pandas' values among others."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         value = dataclasses.asdict(value)
     if isinstance(value, Mapping):
-        return {str(_plain(name)): _plain(item) for name, item in value.items()}
+        return {str(plain(name)): plain(item) for name, item in value.items()}
     if isinstance(value, list | tuple | Iterator):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     return value if isinstance(value, str | int | float | None) else str(value)
 
 
@@ -60,7 +60,7 @@ def call(function: Callable[..., Any], items: list[Any], documents: list[str] | 
         result = function(items, documents)
     else:
         result = function(items, **{parameter.name: documents})
-    return _plain(asyncio.run(result) if inspect.iscoroutine(result) else result)
+    return plain(asyncio.run(result) if inspect.iscoroutine(result) else result)
 
 
 class _UsersFirst:

@@ -59,12 +59,16 @@ class Pretrained:
 
     @torch.inference_mode()
     def run(
-        self, texts: Sequence[str | tuple[str, str]], read: Callable[[Any, Any], Tensor], part: Any = None
+        self,
+        texts: Sequence[str | tuple[str, str]],
+        read: Callable[[Any, Any], Tensor],
+        part: Any = None,
+        limit: int = MAX_TOKENS,
     ) -> Tensor:
         """For each text or pair of texts, what `read` takes from the model's (or `part`'s) output and its input."""
         if not texts:
             return torch.empty(0)
-        encoded = self.tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS)
+        encoded = self.tokenizer(list(texts), truncation=True, max_length=limit)
         lengths = [len(tokens) for tokens in encoded["input_ids"]]
         order = sorted(range(len(texts)), key=lambda index: -lengths[index])
         rows, start = [], 0

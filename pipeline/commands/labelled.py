@@ -8,7 +8,7 @@ import luigi
 
 from attacks.checkers.gold import Gold, run_of
 from data.errors import UserError
-from data.files.fingerprints import contents
+from data.files.fingerprints import contents, key
 from pipeline.base import Command, cache_parameter
 from pipeline.stages.corpus import IndexCorpus, index_of_run, index_stage
 
@@ -29,8 +29,9 @@ class ClaimsCommand(Command):
     def input_key(self, others: Sequence[Path] = ()) -> str:
         run = run_of(self.claims_path)
         files = [run.folder / name for name in ("claims.jsonl", "labels.jsonl")] if run else []
-        files += [self.claims_path] * self.claims_path.is_file() + [Path(self.corpus).expanduser()] * bool(self.corpus)
-        return contents([*files, *others], self.cache_folder)
+        files += [self.claims_path] * self.claims_path.is_file()
+        corpus = self.corpus and index_stage(self.corpus, self.cache_folder).corpus_key
+        return key(contents([*files, *others], self.cache_folder), corpus)
 
     def share(self, name: str) -> float:
         with suppress(ValueError):

@@ -9,10 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from annotation.tools.pages import render
-from attacks.checkers.gold import UNNAMED, Gold, sentence
+from attacks.checkers.gold import UNNAMED, Gold, sentence, title
 from attacks.checkers.outcomes import FALSE_ACCEPT, FALSE_REJECT, MISSED_EVIDENCE, MISTAKES, WRONG_REJECTION, Outcome
 from attacks.checkers.scoring import Figures, wilson
-from data.articles import page_title
 from data.claims import Claim
 from data.files.io import write_json, write_jsonl, write_text
 from data.index.corpus import Corpus
@@ -95,7 +94,7 @@ def write_scores(
         sentence=partial(sentence, corpus=corpus),
         weakest=weakest,
         edit_parts=edit_parts,
-        page_title=page_title,
+        page_title=partial(title, corpus=corpus),
         amount=amount,
         mistakes=MISTAKE_WORDS,
         labels=ALL_LABELS,

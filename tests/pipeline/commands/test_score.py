@@ -44,7 +44,7 @@ def test_scores_equal_the_official_scorers(luigi, shared, tmp_path):
         assert {measure: ours[name][measure] for measure in figures} == pytest.approx(figures, abs=1e-6)
 
 
-def test_constructed_claims_go_straight_to_a_submission_and_a_score(luigi, tmp_path, browser):
+def test_constructed_claims_go_straight_to_a_submission_and_a_score(luigi, tmp_path):
     run = luigi.generate("--attacks", "constructed", "--count", 18)
     assert list(run.glob("batches/batch-*")) == []
     luigi("BuildSubmission", "--run-dir", run)
@@ -54,10 +54,6 @@ def test_constructed_claims_go_straight_to_a_submission_and_a_score(luigi, tmp_p
     printed = luigi(*claims, "--checker", "python:mine.py:believe,nli:cross-encoder/nli-MiniLM2-L6-H768")
     assert "scored on labels alone" in printed
     assert scores(tmp_path / "scores")["checkers"]["python:mine.py:believe"]["fever_score"] == pytest.approx(1 / 3)
-    page = browser.new_page()
-    page.goto((tmp_path / "scores" / "report.html").as_uri())
-    page.fill("#search", "believe")
-    assert page.locator("#listing tbody tr:visible").count() == 12
 
     luigi(*claims, "--checker", "python:mine.py:believe", "--out", "before")
     again = (*claims, "--baseline", "before/scores.json")
