@@ -76,6 +76,10 @@ class SelectClaims(ClaimStage):
         model = [PrepareModel] * (list(self.streams) != [CONSTRUCTED])
         return [self.clone(stage) for stage in (BuildVocabulary, BuildSearch, *model)]
 
+    @property
+    def priority(self) -> int:  # type: ignore[override]
+        return -self.worker  # a lone worker must take the first, which alone shows the progress bar
+
     def run(self) -> None:
         if self.complete():
             return

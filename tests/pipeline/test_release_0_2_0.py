@@ -14,7 +14,6 @@ from gem.samples import Continuation, Sample
 from gem.scoring import predict
 from gem.weights import load_gem
 from pipeline import BuildSubmission, CollectLabels, ScoreClaims
-from pipeline.stages.model import model_stage
 from tests.support import jsonl, rows
 
 STORED = Path(__file__).parent / "release-0.2.0"
@@ -78,10 +77,9 @@ def test_a_scores_file_is_still_a_baseline():
 
 
 @torch.inference_mode()
-def test_a_checkpoint_gives_the_same_probabilities(cache):
-    stored, stage = json.loads(Path("prediction.json").read_text()), model_stage("checkpoint", cache)
-    stage.run()
+def test_a_checkpoint_gives_the_same_probabilities():
+    stored = json.loads(Path("prediction.json").read_text())
     sample = Sample(stored["context"], [Continuation(stored["targets"], stored["tokens"], 1)])
-    logits = predict(load_gem(Path("checkpoint"), stage.path, EXACT).model, [sample])[0]
+    logits = predict(load_gem(Path("checkpoint"), EXACT).model, [sample])[0]
     found = logits.log_softmax(1)[range(len(logits)), stored["tokens"][1:]]
     assert found.tolist() == pytest.approx(stored["log_probabilities"], abs=0.01)
