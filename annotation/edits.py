@@ -3,6 +3,7 @@
 To tell an edit from a row that is merely out of date, a summary of every version that was written is kept.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -51,8 +52,9 @@ def store_version(run: Run, version: Version) -> None:
 
 
 def holds_settled(path: Path) -> bool:
+    """Whether a file is a `labels.jsonl`. In a note, JSON would have escaped these quotation marks."""
     with path.open("rb") as stream:
-        return b"settled_by" in stream.read(2**16).replace(b"\0", b"")  # UTF-16 too
+        return bool(re.search(rb'[{,]\s*"settled_by"\s*:', stream.read(2**16).replace(b"\0", b"")))  # UTF-16 too
 
 
 def _decision(row: Row, claims: Mapping[str, Claim], corpus: Corpus) -> dict[str, Any]:

@@ -66,7 +66,9 @@ def _under_true_names(entries: Sequence[Entry], aliases: Mapping[str, str]) -> I
     for entry in entries:
         vote, receipt = entry.vote, entry.hand_in.receipt
         name = true_name(vote.annotator or (receipt.unsigned_as if receipt else ""), aliases)
-        written = signers(name, people) if receipt else loosely_joined(name) if vote.joint else [name]
+        # Release 0.2.0 took "ann and bob" for a joint decision, which a new "ann + bob" must replace.
+        is_loose = vote.joint and people.issuperset(loosely_joined(name))
+        written = loosely_joined(name) if is_loose else signers(name, people) if receipt or vote.joint else [name]
         names = sorted({true_name(signer, aliases) for signer in written})
         yield replace(entry, vote=replace(vote, annotator=" + ".join(names), joint=vote.joint or len(names) > 1))
 

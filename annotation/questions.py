@@ -20,10 +20,9 @@ def _is_unsigned(entry: Entry) -> bool:
 
 def _bears_on(one: Entry, other: Entry) -> bool:
     """Whether it matters that the two are by one person or by two."""
-    if one.vote.annotator == other.vote.annotator or not (one.vote.label or other.vote.label):
-        return False
-    same_path = one.hand_in.replaces(other.hand_in) or other.hand_in.replaces(one.hand_in)
-    return bool(one.vote.label and other.vote.label) or same_path
+    labelled = [vote for vote in (one.vote, other.vote) if vote.label]
+    may_be_cleared = any(not vote.time for vote in labelled)  # in a sheet, of which the other is a later version
+    return one.vote.annotator != other.vote.annotator and (len(labelled) == 2 or may_be_cleared)
 
 
 def whose(by_claim: Mapping[str, Sequence[Entry]]) -> Iterator[str]:

@@ -26,12 +26,14 @@ class Settled:
 
     def as_row(self, corpus: Corpus) -> dict[str, Any]:
         texts = [[corpus[page].line(line) for page, line in found] for found in self.claim.evidence]
-        how = {
+        how: dict[str, Any] = {
             "evidence_text": texts,
             "settled_by": self.settled_by,
             "annotators": self.annotators,
             "notes": self.notes,
         }
+        if not all(corpus[page].encyclopedic for found in self.claim.evidence for page, _ in found):
+            how["evidence_source"] = [[corpus.where(*cited) for cited in found] for found in self.claim.evidence]
         return self.claim.as_row() | how
 
 

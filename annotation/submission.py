@@ -1,5 +1,6 @@
 """A Breakers submission: equal numbers of the three labels, with evidence that the corpus has."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -99,7 +100,11 @@ def halves(claims: Sequence[Claim]) -> tuple[list[Claim], list[Claim]]:
 
 
 def _row(number: int, claim: Claim) -> dict[str, Any]:
-    evidence = [[[None, None, page, line] for page, line in found] for found in claim.evidence] or [[[None] * 4]]
+    """The official scorer compares page ids exactly, and FEVER's evidence writes their accents decomposed."""
+    cited = [
+        [[None, None, unicodedata.normalize("NFD", page), line] for page, line in found] for found in claim.evidence
+    ]
+    evidence = cited or [[[None] * 4]]
     return {"id": number, "label": claim.label, "claim": claim.text, "evidence": evidence, "attack": claim.attack}
 
 

@@ -41,6 +41,15 @@ class SubmissionRecord:
         yield from [f"--size {self.size}"] * (self.size != MOST_CLAIMS) + ["--split"] * self.split
         yield from [f"a checker's answers to {len(self.breaks):,} claims"] * bool(self.breaks)
 
+    def describe_breaks(self, chosen: Sequence[Claim]) -> Iterator[str]:
+        if self.breaks:
+            broken, unasked = (
+                sum(bool(self.breaks.get(c.id)) for c in chosen),
+                sum(c.id not in self.breaks for c in chosen),
+            )
+            more = f" {unasked:,} were labelled since it was asked: give --checker again." if unasked else ""
+            yield f"{broken:,} of the {len(chosen):,} claims break a checker.{more}"
+
     def number(self, claims: Sequence[Claim]) -> list[Claim]:
         """The claims in the order of their ids. New ones get new ids, in an order that says nothing of labels."""
         new = sorted(claim.id for claim in claims if claim.id not in self.ids)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from data.articles import escape, page_title
+from data.articles import Article, Link, escape, page_title, unescape
 from data.claims import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Evidence, Reference
 from data.errors import UserError
 from data.files.io import parse_json
@@ -149,9 +149,15 @@ def check_evidence(evidence: Evidence, corpus: Corpus, faults: list[str] | None 
     return tuple(dict.fromkeys(tuple(dict.fromkeys(found)) for found in sets if found))
 
 
+def _in_file(page: str, corpus: Corpus) -> Article | None:
+    """The document whose file was typed, as the batches show it. In `page`, a space and an underscore look alike."""
+    linked = (corpus.follow(Link("", spelling)) for spelling in (unescape(page), page_title(page)))
+    return next((found for found in linked if found and escape(found.source).casefold() == page.casefold()), None)
+
+
 def _checked(reference: Reference, corpus: Corpus) -> Reference:
     page, line = reference
-    article = corpus.find(page)
+    article = corpus.find(page) or _in_file(page, corpus)
     if article is None:
         raise Unreadable(f"the corpus has no page {page_title(page)!r}.")
     if article.line(line) is None:

@@ -1,5 +1,6 @@
 """From annotators' files to a submission."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,18 @@ from annotation.received import stored_files
 from annotation.results import LABELS_FILE
 from annotation.submission import balance, candidates, read_given, write_submission
 from annotation.submission_record import MOST_CLAIMS, SUBMISSION, SubmissionRecord, read_record
+from attacks.checkers.asking import AUTO, ask
+from attacks.checkers.gold import Gold, respelled
+from attacks.checkers.outcomes import outcomes_of
+from attacks.checkers.specs import CHECKER_HELP, open_checker, read_specs
+from data.claims import Claim
 from data.errors import UserError
 from data.files.fingerprints import contents
 from data.files.labelled import raise_problems
 from data.index.corpus import Corpus
 from data.index.retrieval import Retriever
 from data.runs import Run
-from pipeline.base import Command, Number, Paths, cache_parameter, paths
+from pipeline.base import Command, Number, Paths, cache_parameter, invocation, paths
 from pipeline.reports.run import write_report
 from pipeline.reports.summaries import summarise_collection, summarise_submission
 from pipeline.stages.corpus import BuildSearch, index_of_run
@@ -79,6 +85,15 @@ def _raise_unusable(collection: Collection, kept: str) -> None:
         )
 
 
+def _breaks(specs: list[str], claims: list[Claim], retriever: Retriever) -> dict[str, int]:
+    """For each claim, how many of the checkers fail on it, asked and judged as `ScoreClaims` does."""
+    gold, breaks = [Gold(claim, "") for claim in claims], Counter[str]()
+    for spec in specs:
+        answers = list(map(respelled, gold, ask(open_checker(spec), claims, retriever, AUTO)))
+        breaks.update({outcome.gold.claim.id for outcome in outcomes_of(gold, answers) if outcome.failure})
+    return {claim.id: breaks[claim.id] for claim in claims}
+
+
 class CollectLabels(RunCommand):
     """Join annotators' files to the claims, measure agreement, and write the disputed claims as a new batch."""
 
@@ -102,13 +117,16 @@ class BuildSubmission(RunCommand):
     manual = Paths(default="", description="Claims that people wrote: JSONL or CSV with claim, label and evidence.")
     size = Number(default="", description="The most claims to keep (default: as before, or 1000, the task's limit).")
     split = luigi.BoolParameter(description="Also write dev and test halves that share no wiki-A.")
+    checker = luigi.Parameter(default="", description=f"Take first the claims that break these. {CHECKER_HELP}")
     fresh = luigi.BoolParameter(description="Forget the manual claims and the options of earlier builds. Ids stay.")
 
     def result(self) -> Path:
         return self.runs()[-1].folder / SUBMISSION
 
     def reads(self) -> object:
-        return super().reads(), contents(paths(self.manual), self.cache_folder)
+        checkers = [open_checker(spec) for spec in read_specs(self.checker)]
+        keys = [checker.key(self.cache_folder) if checker.key_is_complete else invocation() for checker in checkers]
+        return super().reads(), contents(paths(self.manual), self.cache_folder), keys
 
     def writes(self) -> list[Path]:
         # Labels that come in later call for a new submission.
@@ -125,6 +143,7 @@ class BuildSubmission(RunCommand):
         record.add_manual(others | {path: read_given(path, corpus) for path in paths(self.manual)})
         record.size = self.whole("size", 3, MOST_CLAIMS) if self.size else record.size
         record.split |= self.split
+        record.breaks = {} if self.checker else record.breaks
         kept = "; ".join(option for option in record.options() if option in before)
         return record, [f"Kept from the last build: {kept}. --fresh forgets them."] if kept else []
 
@@ -133,7 +152,10 @@ class BuildSubmission(RunCommand):
         collection = self.collected(runs, retriever)
         _raise_unusable(collection, "No submission was written.")
         claims = candidates(collection, record.manual_claims(), runs, retriever.corpus)
+        if self.checker:
+            record.breaks = _breaks(read_specs(self.checker), [c for c in claims if not c.unusable], retriever)
         submission = balance(claims, record.size, record.breaks)
+        notices += record.describe_breaks(submission.claims)
         files, changes = write_submission(runs[-1].folder, submission.claims, record) if submission.claims else ({}, [])
         print(summarise_submission(submission, collection, runs, record.size, files, notices + changes))
         if not files:

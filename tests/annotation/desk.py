@@ -45,7 +45,7 @@ class Desk:
         return self.put(name, jsonl(*({"claim_id": c, "label": g, "evidence": e, **signed} for c, g, *e in answers)))
 
     def collect(self, *labels, latest=(), same_person="", runs=None):
-        files = given_files(list(map(Path, labels)), latest)
+        files = given_files(list(map(Path, labels)), list(map(Path, latest)))
         return collect(joined_runs(runs or [self.run]), files, self.retriever, read_aliases(same_person))
 
     def settled(self, field="label", run=None):

@@ -65,3 +65,9 @@ def test_another_change_to_the_file_is_kept_in_a_copy(desk, labels):
 def test_a_faulty_edit_is_named(desk, labels, change, message):
     with pytest.raises(UserError, match=f"line 1: .*{message}"):
         desk.collect(edit(labels, labels, **change))
+
+
+def test_a_note_cannot_make_a_vote_an_edit(desk):
+    note = ', "settled_by": "edited"'
+    desk.collect(desk.page_file("a.jsonl", "Ann", 1, (A, N), note=note), desk.sheet("b.csv", "Bob", (B, N, "", note)))
+    assert desk.settled("settled_by") == {A: "single_vote", B: "single_vote"}

@@ -73,7 +73,7 @@ class Answers {
     const [{ id }, before] = [this.batch.claims[index], this.get(index)];
     const edited = new Date(Math.max(this.clock(), instant(before.edited) + 1)).toISOString();
     const after = { ...before, ...changes, edited };
-    if (after.label && said(after) !== said(before)) after.time = edited;
+    if (after.label) after.time = edited; // even the same label again, which may be meant to undo one given elsewhere
     // A label that never reached a file has nothing to withdraw, and must not undo one that was given elsewhere.
     if (before.label && !after.label) after.time = this.read(`filed/${id}`) ? edited : null;
     this.write(id, after);

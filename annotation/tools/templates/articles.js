@@ -2,7 +2,7 @@
 const $ = (id) => document.getElementById(id);
 const batch = JSON.parse($("batch").textContent);
 const FOUND_AT_ONCE = 150;
-const SHORT_ARTICLE = 60; // sentences; a longer one is drawn only when it is opened
+const SHORT_ARTICLE = 60; // sentences; a longer one is drawn only when it is opened, or is the claim's first
 
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const wordsOf = (text) => plain(text).match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -29,7 +29,7 @@ function sentenceButton(reference, key, isWanted, isCandidate) {
   const article = articles.get(page);
   const { text = "(not in this file; it is checked when the labels are collected)", source = "" } = article?.lines.get(line) ?? {};
   const body = element("span", {}, ...highlighted(text, isWanted));
-  if (isCandidate) body.prepend(element("span", { className: "source" }, `${article?.title ?? page} ${line}`));
+  if (isCandidate) body.prepend(element("span", { className: "source" }, `${article?.title ?? page}:${line}`));
   if (isCandidate && source) body.append(" ", element("span", { className: "where" }, source));
   return element("button", { className: "sentence", reference }, element("kbd", {}, key), body);
 }
@@ -66,7 +66,7 @@ function drawArticles(own, isWanted, limit = FOUND_AT_ONCE) {
   if (!terms.length) {
     $("found").textContent = "";
     const whole = [...new Set(own)].map((page) => articles.get(page));
-    $("articles").replaceChildren(...whole.map((article) => articleView(article, [...article.lines.values()], isWanted, article.lines.size <= SHORT_ARTICLE)));
+    $("articles").replaceChildren(...whole.map((article, index) => articleView(article, [...article.lines.values()], isWanted, !index || article.lines.size <= SHORT_ARTICLE)));
     return;
   }
   const found = search(terms, own);

@@ -80,6 +80,8 @@ Object.entries({
   back: keys.arrowleft, skip: keys.arrowright, undo: keys.u, clear, help: keys["?"],
   save: keepingTyped(save), who: keepingTyped(welcome), load: keepingTyped(() => $("file").click()),
 }).forEach(([id, act]) => ($(id).onclick = act));
+// In a narrow window the claim stays on top, and must not hide what is scrolled into view.
+new ResizeObserver(() => (document.documentElement.style.scrollPaddingTop = `${$("question").offsetHeight}px`)).observe($("question"));
 $("file").onchange = load;
 $("typed").onsubmit = (event) => (event.preventDefault(), addTyped() && document.activeElement.blur());
 $("note").oninput = () => (answers.change(at, { note: $("note").value }), drawProgress());

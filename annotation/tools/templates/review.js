@@ -28,9 +28,13 @@ function drawMarks() {
 }
 
 function drawSearch() {
-  drawArticles(batch.claims[at].candidates.map(([page]) => page), inClaim());
+  const { candidates } = batch.claims[at];
+  drawArticles(candidates.map(([page]) => page), inClaim());
   drawMarks();
-  $("articles").scrollTop = 0;
+  // A long document opens at the likeliest evidence.
+  const best = !$("search").value && [...$("articles").querySelectorAll(".sentence")].find(({ reference }) => same(reference, candidates[0]));
+  const middle = $("articles").clientHeight / 2;
+  $("articles").scrollTop = best && best.offsetTop > 2 * middle - best.offsetHeight ? best.offsetTop - middle : 0;
 }
 
 function drawProgress() {
@@ -90,8 +94,6 @@ function toggleCandidate(index) {
   const reference = batch.claims[at].candidates[index];
   if (!reference) return;
   toggle(reference);
-  // In a narrow window the claim stays on top of the list, and would hide it.
-  document.documentElement.style.scrollPaddingTop = `${$("question").offsetHeight}px`;
   [...$("candidates").children].find((button) => same(button.reference, reference)).scrollIntoView({ block: "nearest" });
 }
 

@@ -204,7 +204,9 @@ def test_a_dispute_is_decided_together_on_peoples_own_documents(context, indexed
     both.page.fill("#partner", "Bob")
     both.press("Enter", "1")
     assert 'hr/leave.md, under "Holidays"' in both.page.text_content("#candidates .sentence")
-    both.page.click("#articles summary")
+    assert both.page.evaluate("document.getElementById('articles').scrollTop") > 0
+    both.page.locator("#articles summary").last.click()
+    assert both.page.locator("#articles .sentence").count() == 2 * 71
     assert "25 days" in both.page.text_content("#articles [aria-pressed=true]")
     both.press("e", *"Leave", "Tab", "0", "Enter")
     assert "Several documents" in both.reads("status")
