@@ -1,6 +1,7 @@
 """Yes/no labels, as guards answer and as groundedness datasets are labelled: supported, or not."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from data.claims import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS
@@ -10,10 +11,10 @@ NOT_SUPPORTED = "NOT SUPPORTED"  # REFUTES or NOT ENOUGH INFO, without saying wh
 ALL_LABELS = (*LABELS, NOT_SUPPORTED)
 
 _SPELLINGS = {
-    SUPPORTS: "1 1.0 true yes entailment entails entailed grounded consistent faithful",
+    SUPPORTS: "true yes entailment entails entailed grounded consistent faithful",
     REFUTES: "contradiction contradicts contradicted",
     NOT_ENOUGH_INFO: "neutral unverifiable",
-    NOT_SUPPORTED: "0 0.0 false no notsupported unsupported notentailment nonentailment notentailed ungrounded "
+    NOT_SUPPORTED: "false no notsupported unsupported notentailment nonentailment notentailed ungrounded "
     "notgrounded inconsistent unfaithful hallucinated hallucination",
 }
 _LABELS = {spelling: label for label, spellings in _SPELLINGS.items() for spelling in spellings.split()}
@@ -21,6 +22,8 @@ _LABELS = {spelling: label for label, spellings in _SPELLINGS.items() for spelli
 
 def read_any_label(value: Any) -> str | None:
     """A label in FEVER's words, in NLI's, or as yes or no. None for an empty cell."""
+    with suppress(ValueError, KeyError):
+        return {0.0: NOT_SUPPORTED, 1.0: SUPPORTS}[float(str(value))]
     if label := _LABELS.get(re.sub(r"[\s_-]", "", str(value)).lower().rstrip(".")):
         return label
     try:

@@ -1,6 +1,7 @@
 """A checker's answer to one claim. An answer that cannot be read is never counted as a break."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -57,8 +58,8 @@ def _bare_answer(value: Any) -> Answer:
     """A label, a boolean, or the probability that the claim is supported."""
     if isinstance(value, list | tuple) and len(value) == 1:  # a column of an array
         value = value[0]
-    if isinstance(value, str) and value.strip().replace(".", "", 1).isdecimal():  # a number in a CSV
-        value = float(value)
+    with suppress(ValueError):
+        value = float(value) if isinstance(value, str) else value  # a number in a CSV
     if isinstance(value, Real) and not isinstance(value, bool):
         return Answer.of({SUPPORTS: _probability(value), NOT_SUPPORTED: 1 - _probability(value)})
     if value == NO_ANSWER:

@@ -1,5 +1,6 @@
 """Asking any checker about claims: which document it gets, and keeping its answers as they come."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -109,6 +110,7 @@ class KeptAnswers:
                 again = ask(self.checker, [claim for claim, _ in sample], retriever, self._documents)
                 if [answer.label for answer in again] == [label for _, label in sample]:
                     return
+                print(f"{self.checker.name} answers differently now, so it is asked afresh.", file=sys.stderr)
                 self._path.unlink()
                 kept, self.resumed = ResponseCache(self._path), 0
             ask(self.checker, self._claims[:1], retriever, self._documents, kept)

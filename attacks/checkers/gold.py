@@ -10,7 +10,7 @@ from data.articles import page_id, page_title
 from data.claims import NOT_ENOUGH_INFO, SUPPORTS, Claim, Edit, Reference
 from data.errors import UserError
 from data.files.fingerprints import key
-from data.files.labelled import read_claim, read_each
+from data.files.labelled import raise_problems, read_claim, read_each
 from data.files.tables import Row
 from data.index.corpus import Corpus
 from data.labels import Unreadable
@@ -65,6 +65,11 @@ def respelled(gold: Gold, answer: Answer) -> Answer:
     )
 
 
+def row_id(row: Row) -> str:
+    """pandas writes the id 1 as 1.0 in a column that has gaps."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", row.text("id"))
+
+
 def _document(row: Row, *columns: str) -> str:
     """A list, such as the passages that a retriever returned, is read as paragraphs."""
     value = next(filter(None, map(row.cells.get, columns)), "")
@@ -109,12 +114,20 @@ def _gold(row: Row) -> Gold:
     )
     claim = replace(claim, context=_with_evidence(claim, texts))
     return Gold(
-        claim, row.text("id", "claim_id"), _verdict(row.text("annotation")), row.text("split"), bool(doc), texts
+        claim,
+        row_id(row) or row.text("claim_id"),
+        _verdict(row.text("annotation")),
+        row.text("split"),
+        bool(doc),
+        texts,
     )
 
 
 def _read_file(path: Path) -> list[Gold]:
-    return read_each(path, _gold)
+    found = read_each(path, lambda row: (_gold(row), row.place))
+    if any(item.has_doc for item, _ in found):
+        raise_problems([f"{where}: no document, though others have one." for g, where in found if not g.claim.context])
+    return [item for item, _ in found]
 
 
 def _read_run(run: Run) -> dict[str, Gold]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from attacks.checkers.answers import NO_ANSWER, Answer, check_same_claim, read_answer
-from attacks.checkers.gold import Gold
+from attacks.checkers.gold import Gold, row_id
 from data.errors import UserError
 from data.files.labelled import raise_problems, read_table
 from data.files.tables import Row
@@ -39,7 +39,7 @@ def _by_id(
 
 
 def _joined(rows: Sequence[Row], gold: Sequence[Gold], path: Path) -> Sequence[Row | None]:
-    ids, claim_ids = [row.text("id") for row in rows], [row.text("claim_id") for row in rows]
+    ids, claim_ids = [row_id(row) for row in rows], [row.text("claim_id") for row in rows]
     if not any(ids) and set(claim_ids) & (keys := {item.key for item in gold}) and len(keys) == len(gold):
         return _by_id(rows, claim_ids, gold, [item.key for item in gold], path)
     if any(named := ids if any(ids) else claim_ids) and all(item.id for item in gold):

@@ -20,6 +20,7 @@ from dialogue.probing.targets import Target
 from pipeline.base import Command, Number, Paths, cache_parameter, paths
 from pipeline.reports.chat import Results, write_chat_report
 from pipeline.reports.chat_summaries import summarise_authentication, summarise_probe
+from pipeline.reports.score_summary import tokens_used
 from pipeline.stages.model import pretrained_key
 from pipeline.stages.workers import WorkerSlot
 
@@ -74,7 +75,9 @@ class _ChatTask(Command):
                 discard_partials(written)
             if not path.exists() or read_json(path).get("source_key", code) != code:
                 slot.take_share()
-                found = work(Agent(self.model, folder / "replies.jsonl"), data, settings["seed"])
+                found = work(agent := Agent(self.model, folder / "replies.jsonl"), data, settings["seed"])
+                if agent.tokens:
+                    print(tokens_used(agent.tokens))
                 counts = {"dropped_turns": data.dropped, "turns": len(data.turns)}
                 write_json(path, found | {"settings": settings, "source_key": code} | counts)
             found = read_json(path)

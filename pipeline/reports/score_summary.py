@@ -1,6 +1,6 @@
 """What `ScoreClaims` prints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from attacks.checkers.scoring import Figures
@@ -21,6 +21,10 @@ def _percent(figures: Figures, name: str) -> str:
 
 def _listed(name: str, figures: Figures, *measures: str) -> str:
     return f"{name}: " + ", ".join(f"{measure} {_percent(figures, measure)}" for measure in measures)
+
+
+def tokens_used(tokens: Mapping[str, int]) -> str:
+    return f"Tokens used: {tokens['prompt']:,} in prompts and {tokens['completion']:,} in replies."
 
 
 def _checker(name: str, figures: Figures, fever: bool) -> Iterator[str]:
@@ -45,7 +49,7 @@ def _checker(name: str, figures: Figures, fever: bool) -> Iterator[str]:
     if count := figures.get("resumed"):
         yield f"  {amount(count, 'answer')} came from the scoring that was cut short."
     if tokens := figures.get("tokens"):
-        yield f"  Tokens used: {tokens['prompt']:,} in prompts and {tokens['completion']:,} in replies."
+        yield f"  {tokens_used(tokens)}"
 
 
 def summarise_scores(scores: Figures, out: Path) -> Iterator[str]:

@@ -117,7 +117,7 @@ def test_proposed_labels_are_scored_apart():
 
 
 def test_rows_with_documents(tmp_path):
-    text = 'Guard tests\r\n\r\nDoc;Claim;Label\r\n"One.\r\nTwo.";Same.;TRUE\r\n' + "Long. " * 30_000 + ";Same.;0\r\n"
+    text = 'Guard tests\r\n\r\nDoc;Claim;Label\r\n"One.\r\nTwo.";Same.;TRUE\r\n' + "Long. " * 30_000 + ";Same.;0.00\r\n"
     (tmp_path / "rows.csv.gz").write_bytes(gzip.compress(text.encode("utf-8-sig")))
     true, false = read_gold(tmp_path / "rows.csv.gz")
     assert (true.claim.context, true.claim.label, false.claim.label) == ("One.\nTwo.", "SUPPORTS", NOT_SUPPORTED)
@@ -126,6 +126,8 @@ def test_rows_with_documents(tmp_path):
     for fault, message in [({"doc": " "}, "line 1: no document"), ({"label": 2}, "line 1: unknown label '2'")]:
         with pytest.raises(UserError, match=message):
             gold_of(tmp_path, {"doc": "A.", "claim": "C.", "label": 1} | fault)
+    with pytest.raises(UserError, match="line 2: no document"):
+        gold_of(tmp_path, {"doc": "A.", "claim": "C.", "label": 1}, {"claim": "D.", "label": 1})
 
 
 def test_evidence_that_an_annotator_found_elsewhere_joins_the_document(tmp_path):
@@ -142,7 +144,9 @@ def test_fevers_odd_lines_are_counted_but_another_corpus_is_refused(tmp_path, sa
 
 def test_predictions_in_csv(tmp_path):
     path = tmp_path / "p.csv"
-    path.write_text('id,claim,predicted_label,predicted_evidence\n3,,0.2,\n1,One.,S,"[[""A"", 0]]"\n2,,true,A:0; B:1\n')
+    path.write_text(
+        'id,claim,predicted_label,predicted_evidence\n3.0,,2e-1,\n1,One.,S,"[[""A"", 0]]"\n2,,true,A:0; B:1\n'
+    )
     found = [(answer.label, answer.evidence) for answer in read_predictions(path, GOLD)]
     assert found == [("SUPPORTS", (("A", 0),)), ("SUPPORTS", BOTH[0]), (NOT_SUPPORTED, ())]
     path.write_text(path.read_text().replace("One.", "Two."))
