@@ -14,7 +14,7 @@ _LABEL = (
     r"|refute[sd]?|contradict(?:s|ed|ion)|entail(?:s|ed|ment)|(?:not |un)?grounded|(?:in)?consistent|hallucinated"
     r"|yes|no|true|false|[01])"
 )
-_ENDS = r"(?= *(?:$|[,;:!(}–—]|\.(?!\d)|- |because\b|since\b|as\b|by the\b))"
+_ENDS = r"(?= *(?:$|[,;:!(}–—]|\.(?!\d)|- |because\b|since\b|as\b|by the\b|according to\b|based on\b))"
 # From the plainest way of giving a label to the loosest. The first that is found decides.
 _FORMS = [
     re.compile(form, re.I | re.M)
@@ -44,6 +44,7 @@ def label_in(reply: str) -> str | None:
     """The reply may be a bare word, Markdown, JSON, or reasons with a verdict before or after them."""
     if len(reply) > LONGEST_REPLY:
         reply = f"{reply[: LONGEST_REPLY // 2]} … {reply[-LONGEST_REPLY // 2 :]}"
+    reply = re.sub(r'(?i)\b(claim|statement),? ["“][^"“”\n]*["”],?(?= is )', r"\1", reply)  # it may quote the claim
     text = re.sub(r"```\w*|</?\w+>|\\(?:boxed|text)\{|[*`\"'“”#\[\]$\r]", "", reply)
     text = re.sub(r"[ \t_]+", " ", text).strip()
     for form in _FORMS:

@@ -39,6 +39,7 @@ REPLIES = {
         '```json\n{"label": "SUPPORTS", "reason": "Nothing refutes it."}\n```',
         "The claim is supported by the document.",
         "The document supports the claim.",
+        'Based on the document, the claim "The answer is no." is true according to the document.',
         "Nothing is refuted, so the claim is true.",
     ],
     REFUTES: [
