@@ -182,6 +182,7 @@ def test_labels_are_balanced_within_each_wording(pool):
     assert all(bool(claim.evidence) == (claim.label != "NOT ENOUGH INFO") for claim in claims)
 
 
+@pytest.mark.slow
 def test_a_triple_falls_as_one(sample, vocabulary):
     texts = ["Marie Curie was born in the year 1867.", "Marie Curie was jailed in the year 1900."]
     sound, unsafe = (Claim(text, "kind", "Marie_Curie") for text in texts)
