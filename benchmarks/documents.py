@@ -1,22 +1,26 @@
 """Reading documents: whether four formats give the same sentences, and how indexing grows with their number.
 
-`formats` needs pandoc and LibreOffice. `scale` counts CPU time, so a busy machine barely changes its figures.
+`formats` needs pandoc and LibreOffice. The other parts count CPU time, so a busy machine barely changes their figures.
 """
 
+import bz2
+import html
 import os
 import re
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
 from benchmarks.common import is_held_out, options, percent
+from data.index.indexing import build_index
 from data.readers.sources import corpus_files, read_pages
 
-PAGES = 20
+PAGES, WIKI_PAGES = 20, 1000
 SIZES = (1000, 10_000)
 
 _INDEX = "import sys, pathlib, data.index.indexing as indexing; indexing.build_index(*map(pathlib.Path, sys.argv[1:]))"
@@ -86,9 +90,36 @@ def scale(handbooks: Path) -> None:
         print(f"{size:,} documents: {seconds:.1f} s of CPU, {1000 * seconds / size:.1f} ms each, {peak / 1e6:.0f} MB")
 
 
+def _wiki_page(title: str, lead: str) -> str:
+    """A real lead, dressed as wikitext: an infobox, links, references, and sections that make it about 8 KB."""
+    reference = "<ref>{{cite web |url=https://example.org/a |title=A source |date=1 May 2017}}</ref>"
+    text = re.sub(r"\b[A-Z][a-z]{5,}\b", r"[[\g<0>]]", lead).replace(". ", f".{reference} ")
+    infobox = "{{Infobox thing\n" + "| field = {{convert|3|km}} of [[a thing]]\n" * 25 + "}}\n"
+    wikitext = html.escape(infobox + f"{text}\n\n== More ==\n" * 4, quote=False)
+    return f"<page><title>{html.escape(title)}</title><ns>0</ns><revision><text>{wikitext}</text></revision></page>\n"
+
+
+def mediawiki(leads: Path) -> None:
+    """Indexing a dump, beside parsing every lead (as the first edition does) and beside merely unpacking it."""
+    pages = islice((page for name, path in corpus_files(leads).items() for page in read_pages(name, path)), WIKI_PAGES)
+    xml = f"<mediawiki>{''.join(_wiki_page(page.id, page.body) for page in pages)}</mediawiki>".encode()
+    packed = bz2.compress(xml)
+    with tempfile.TemporaryDirectory() as work:
+        (dump := Path(work, "dump.xml")).write_bytes(xml)
+        for name, step in {
+            "indexing": lambda: build_index(dump, Path(work, "index")),
+            "indexing, with every lead parsed": lambda: build_index(dump, Path(work, "first"), key="first"),
+            "unpacking bzip2": lambda: bz2.decompress(packed),
+        }.items():
+            started = time.process_time()
+            step()
+            print(f"{name}: {1000 * (time.process_time() - started) / WIKI_PAGES:.2f} ms of CPU a page")
+    print(f"A page has {len(xml) / WIKI_PAGES / 1000:.1f} KB.")
+
+
 def main() -> None:
     parser = options(__doc__)
-    parser.add_argument("part", choices=("formats", "scale"))
+    parser.add_argument("part", choices=("formats", "scale", "mediawiki"))
     parser.add_argument("--tuning", action="store_true", help="use the half of the pages that is for tuning")
     parser.add_argument("--seed", type=int, default=0, help="another seed draws other pages")
     parser.add_argument("--latex", action="store_true", help="also make PDFs with XeLaTeX")
@@ -96,6 +127,8 @@ def main() -> None:
     given = parser.parse_args()
     if given.part == "scale":
         scale(given.data / "handbooks")
+    elif given.part == "mediawiki":
+        mediawiki(given.data / "wiki-leads")
     else:
         folder = given.cache / "formats" / f"{'tuning' if given.tuning else 'held-out'}-{given.seed}"
         formats(_pages(given.data / "handbooks", not given.tuning, given.seed), folder, given.latex, given.show)

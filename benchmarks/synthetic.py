@@ -2,12 +2,13 @@
 
 In each copy every title ends in an invented suffix, and so do its subject's name and the links to it. Titles are
 therefore distinct, links stay within a copy, and the vocabulary grows to millions of words, as Wikipedia's does.
+Few of the public articles have links, so the others are given as many as a page drawn from the real dump has.
 """
 
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice, product
+from itertools import cycle, islice, product
 from pathlib import Path
 from random import Random
 
@@ -23,6 +24,7 @@ LEADS_IN_A_COPY, LEAD_SENTENCES = 24_000, 3  # short pages, which bring the mean
 
 _MARK = "\0"
 _LAST_WORD = re.compile(r"([^\W_]+)[\W_]*?(?: \([^()]*\))?$")
+_ANCHOR = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)*|\b[a-z]{6,}")
 _SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
 
 
@@ -35,14 +37,17 @@ def _marked(title: str) -> tuple[str, str]:
 def _row(row: str, name: str, known: set[str]) -> str:
     number, text, *fields = [*row.split("\t"), *[""] * ("\t" not in row)]
     names = {name}
-    for place in range(1, len(fields), 2):
-        target = fields[place].partition("#")[0]
+    for index in range(1, len(fields), 2):
+        target = fields[index].partition("#")[0]
         if page_id(target[:1].upper() + target[1:]) in known:
-            fields[place], word = _marked(target)
+            fields[index], word = _marked(target)
             names.add(word)
-    mark = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(names)))})\b")
-    fields[::2] = [mark.sub(rf"\g<0>{_MARK}", anchor) for anchor in fields[::2]]
-    return "\t".join([number, mark.sub(rf"\g<0>{_MARK}", text), *fields])
+
+    def marked(words: str) -> str:
+        return re.sub(r"[^\W_]+", lambda word: word[0] + _MARK * (word[0] in names), words)
+
+    fields[::2] = map(marked, fields[::2])
+    return "\t".join([number, marked(text), *fields])
 
 
 def _record(title: str, lines: str, known: set[str]) -> str:
@@ -52,22 +57,42 @@ def _record(title: str, lines: str, known: set[str]) -> str:
     return json.dumps({"id": page_id(marked), "text": text, "lines": "\n".join(rows)})
 
 
+def link_count(lines: str) -> int:
+    return sum(max(0, row.count("\t") - 1) // 2 for row in lines.split("\n"))
+
+
+def _with_links(lines: str, count: int, known: set[str], titles: list[str], random: Random) -> str:
+    """Link `count` phrases of a page: each to the page that it names, or else to any."""
+    rows = lines.split("\n")
+    phrases = [(index, found) for index, row in enumerate(rows) for found in _ANCHOR.findall(row)]
+    phrases.sort(key=lambda phrase: (page_id(phrase[1]) not in known, phrase[1].islower()))
+    for index, anchor in islice(cycle(phrases), count):
+        rows[index] += f"\t{anchor}\t{anchor if page_id(anchor) in known else random.choice(titles)}"
+    return "\n".join(rows)
+
+
 def _records(data: Path) -> Iterator[str]:
     files = corpus_files(data / "wiki-linked" / "wiki-pages").values()
     pages = {row["id"]: row["lines"] for path in files for _, row in read_jsonl(path)}
     known = set(pages)
-    linked = [_record(page_title(page), lines, known) for page, lines in pages.items()]
+    counts = [link_count(row["lines"]) for _, row in read_jsonl(data / "fever-dump-sample" / "wiki-001.jsonl")]
+    random, mark, titles = Random(0), json.dumps(_MARK).strip('"'), list(map(page_title, pages))
+
+    def record(page: str, lines: str) -> str:
+        missing = 0 if link_count(lines) else random.choice(counts)
+        return _record(page_title(page), _with_links(lines, missing, known, titles, random), known)
+
+    linked = [record(page, lines) for page, lines in pages.items()]
     leads = []
     for raw in (raw for name, path in corpus_files(data / "wiki-leads").items() for raw in read_pages(name, path)):
         if raw.id not in known:
             sentences = re.split(r"(?<=[a-z\d)]{2}\.) (?=[A-Z])", " ".join(raw.bare_text().split()))[:LEAD_SENTENCES]
             rows = (f"{line}\t" + re.sub(r"(,(?= )|\.$)", r" \1", text) for line, text in enumerate(sentences))
-            leads.append(_record(page_title(raw.id), "\n".join(rows), set()))
-    random, mark = Random(0), json.dumps(_MARK).strip('"')
+            leads.append(record(raw.id, "\n".join(rows)))
     for suffix in random.sample(["q" + "".join(parts) for parts in product(_SYLLABLES, repeat=2)], 4000):
         copy = linked + random.sample(leads, LEADS_IN_A_COPY)
         random.shuffle(copy)
-        yield from (record.replace(mark, suffix) + "\n" for record in copy)
+        yield from (text.replace(mark, suffix) + "\n" for text in copy)
 
 
 def write_dump(data: Path, folder: Path, pages: int = OFFICIAL_RECORDS - 1) -> None:

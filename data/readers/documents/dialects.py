@@ -11,7 +11,7 @@ _CODE = (
     r"|(?<!`)(?P<ticks>`{1,2})(?!`)[^\n]{1,500}?(?P=ticks)"
 )
 _UNSHOWN = (
-    r"(?<!\d)%%.*?(?:%%|\Z)|<!--.*?(?:-->|\Z)|\{/\*.*?(?:\*/\}|\Z)|^\$\$.*?(?:\$\$|\Z)"
+    r"(?<!\d)%%.*?%%|^%%.*|<!--.*?(?:-->|\Z)|\{/\*.*?(?:\*/\}|\Z)|^\$\$.*?(?:\$\$|\Z)"
     r"|\{%-?\s*(?P<liquid>comment|highlight|capture)\b.*?(?:\{%-?\s*end(?P=liquid)\s*-?%\}|\Z)"
     r"|\{\{[<%]\s*(?P<hugo>comment|highlight|mermaid)\b.*?(?:\{\{[<%]\s*/(?P=hugo)\s*[>%]\}\}|\Z)"
     r"|\{%-?\s*(?:else|elsif|elif)\b.*?(?=\{%-?\s*end|\Z)"  # only a condition's first branch is read

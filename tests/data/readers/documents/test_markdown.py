@@ -75,6 +75,7 @@ def test_a_wrapper_goes_and_its_text_stays(read, wrapped):
         (f"Write to <your manager> about it. {DUE}", [DUE]),
         (f"The rate is $r^2$ for each mile. {DUE}", [DUE]),
         ('Claims are due (see {{< ref "a" >}}) in 30 days.', [DUE]),
+        (f"Type %% for a per cent sign.\n\n{DUE}", ["Type %% for a per cent sign.", DUE]),
         ("Meals cost $5 to $20, or 10%% of `%%pay`.", ["Meals cost $5 to $20, or 10%% of %%pay."]),
         ("Fill it in. Then run this:\n\n```\nsend\n```", ["Fill it in."]),
         (
