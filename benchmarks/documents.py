@@ -73,9 +73,9 @@ def formats(pages: list[Path], folder: Path, latex: bool, show: bool) -> None:
         print(f"{ending}: has {percent(same, wanted)} of Markdown's sentences, which are {percent(same, given)} of its")
 
 
-def scale(handbooks: Path) -> None:
+def scale(handbooks: Path, kilobytes: int) -> None:
     """Real pages, copied into as many folders as it takes, so most titles are taken many times over."""
-    files = corpus_files(handbooks)
+    files = {name: path for name, path in corpus_files(handbooks).items() if path.stat().st_size < 1000 * kilobytes}
     for size in SIZES:
         with tempfile.TemporaryDirectory() as work:
             for number, (name, path) in enumerate(islice(cycle(files.items()), size)):
@@ -124,9 +124,10 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="another seed draws other pages")
     parser.add_argument("--latex", action="store_true", help="also make PDFs with XeLaTeX")
     parser.add_argument("--show", action="store_true", help="print the sentences that differ")
+    parser.add_argument("--kilobytes", type=int, default=1000, help="for `scale`: use only pages below this size")
     given = parser.parse_args()
     if given.part == "scale":
-        scale(given.data / "handbooks")
+        scale(given.data / "handbooks", given.kilobytes)
     elif given.part == "mediawiki":
         mediawiki(given.data / "wiki-leads")
     else:

@@ -29,6 +29,11 @@ def decode(content: bytes, name: str) -> str:
     return text
 
 
+def printable(name: str) -> str:
+    """A file's name without the bytes that are not UTF-8, which Python keeps as half characters."""
+    return name.encode(errors="replace").decode()
+
+
 def is_hidden(name: str) -> bool:
     """True for what systems and editors leave in folders and archives."""
     parts = PurePosixPath(name).parts

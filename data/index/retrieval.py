@@ -76,13 +76,14 @@ class Retriever:
         rest = {term: weight for term, weight in weights.items() if term not in title}
         on_title, total = sum(weights.values()) - sum(rest.values()), sum(weights.values())
         page = bonus + 0.5 * on_title / total * len(title & weights.keys()) / max(1, len(title))
+        opening = OPENING if article.encyclopedic else 0
         scale = sum(rest.values()) * 0.5 + total * 0.5
         return [
             (
-                page + sum(weight for term, weight in rest.items() if term in terms) / scale + OPENING / (1 + place),
+                page + sum(weight for term, weight in rest.items() if term in terms) / scale + opening / (1 + index),
                 Found(article.id, sentence.line, sentence.text),
             )
-            for place, (sentence, terms) in enumerate(zip(article.sentences, sentences, strict=True))
+            for index, (sentence, terms) in enumerate(zip(article.sentences, sentences, strict=True))
         ]
 
     def candidates(self, claim: str, pages: Iterable[str] = (), limit: int = CANDIDATES) -> list[Found]:
@@ -102,9 +103,9 @@ class Retriever:
         return _with_each(_with_each(ranked, sure, FIRST), sure[: FIRST - 1] + given, limit, keep=FIRST)[:limit]
 
 
-def _with_each(ranked: list[Found], groups: list[dict[Article, float]], places: int, keep: int = 1) -> list[Found]:
-    """Move up the best sentence of each group of pages, so that it is within the first `places`."""
+def _with_each(ranked: list[Found], groups: list[dict[Article, float]], slots: int, keep: int = 1) -> list[Found]:
+    """Move up the best sentence of each group of pages, so that it is within the first `slots`."""
     pages = [{article.id for article in group} for group in groups]
     best = [found for ids in pages if (found := next((f for f in ranked if f.page in ids), None))]
-    head = set(list(dict.fromkeys([*ranked[:keep], *sorted(best, key=ranked.index), *ranked[:places]]))[:places])
+    head = set(list(dict.fromkeys([*ranked[:keep], *sorted(best, key=ranked.index), *ranked[:slots]]))[:slots])
     return sorted(ranked, key=lambda found: found not in head)

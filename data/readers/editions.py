@@ -17,8 +17,8 @@ from data.errors import UserError
 from data.files.fingerprints import fingerprint
 from data.files.io import as_text, decode, is_hidden
 from data.readers import first_edition
-from data.readers.documents.formats import READERS, suffix
-from data.readers.extracts import is_extract, read_doc_pages, read_json_pages
+from data.readers.documents.formats import suffix
+from data.readers.extracts import read_doc_pages, read_json_pages
 from data.readers.layouts import RawPage
 from data.readers.mediawiki import read_dump
 from data.readers.sources import (
@@ -28,6 +28,7 @@ from data.readers.sources import (
     File,
     Unread,
     corpus_files,
+    holds_extract,
     listing,
     members,
     read_file,
@@ -72,15 +73,9 @@ def _first_pages(name: str, path: Path) -> Iterator[RawPage]:
 def _holds_extracts(name: str, path: Path) -> bool:
     try:
         with reporting_damage(path):
-            for file in (file for file in members(name, path) if isinstance(file, File)):
-                if suffix(file.name) in READERS:
-                    return False
-                with unpacked(file) as (_, opening):
-                    if not is_extract(file.name, opening):
-                        return False
+            return all(holds_extract(file) for file in members(name, path) if isinstance(file, File))
     except UserError:
         return False  # indexing will say what is wrong
-    return True
 
 
 def _is_alike_in_both(corpus: Path) -> bool:

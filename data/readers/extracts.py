@@ -63,6 +63,8 @@ def is_extract(name: str, opening: bytes) -> bool:
     """
     if opening[:1] != b"{":
         return opening.startswith(b"<doc ")
-    if _FEVER_FIELDS.search(opening) or (b'"title"' in opening and _WIKI_SIGNS.search(opening)):
+    if _FEVER_FIELDS.search(opening) or (
+        b'"title"' in opening and b'"text"' in opening and _WIKI_SIGNS.search(opening)
+    ):
         return True
     return bool(re.search(r"(?:^|/)wiki[-_]\d+[^/]*$", name, re.I))

@@ -159,6 +159,14 @@ def members(name: str, path: Path, chooser: Callable[[Iterable[str]], Any] = cho
                 yield File(f"{name}/{member}", f"{path}: {member}", partial(archive.open, member))
 
 
+def holds_extract(file: File) -> bool:
+    """Whether a file is FEVER's or WikiExtractor's, which may have been saved as `.txt`."""
+    if suffix(file.name) in READERS.keys() - {".txt"}:
+        return False
+    with unpacked(file) as (_, opening):
+        return is_extract(file.name, opening)
+
+
 def _chunks(file: File, stream: io.BufferedReader, opening: bytes) -> Iterator[Document]:
     if _TABLE.search(file.name):
         return read_chunk_table(as_table_text(stream), file.name, file.shown)
@@ -167,7 +175,7 @@ def _chunks(file: File, stream: io.BufferedReader, opening: bytes) -> Iterator[D
 
 
 def _pages(file: File) -> Iterator[RawPage]:
-    if suffix(file.name) in READERS:
+    if suffix(file.name) in READERS and not (suffix(file.name) == ".txt" and holds_extract(file)):
         with file.open() as stream:
             documents = list(filter(has_text, read_documents(stream, file.name)))
         yield from (RawPage.of_document(document, document is documents[0]) for document in documents)

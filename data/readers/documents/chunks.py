@@ -64,9 +64,11 @@ def _chunk(record: Any, name: str, location: str, shown: str) -> Document:
         page = str(int(page[:9]) + 1)  # LangChain counts from 0
     where = [source or name, f"page {page}" * bool(page), f"chunk {chunk_id}" if chunk_id else f"{location} of {name}"]
     opening = blocks[0].text if blocks and blocks[0].kind == Kind.HEADING and text.startswith("# ") else ""
-    title = " ".join(first(_TITLE).split()) or label(opening) or file_title((source or name).replace("\\", "/"))
+    title = " ".join(first(_TITLE).split()) or label(opening) or file_title(source.replace("\\", "/"))
     where = where if source or chunk_id else [name, where[1], location]
-    return Document(title, blocks, ", ".join(filter(None, where)), (chunk_id,), True, first(_HEADING))
+    return Document(
+        title or file_title(name), blocks, ", ".join(filter(None, where)), (chunk_id,), True, first(_HEADING)
+    )
 
 
 def read_chunk_lines(stream: IO[str], name: str, shown: str) -> Iterator[Document]:

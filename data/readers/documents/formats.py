@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from data.errors import UserError
-from data.files.io import MAX_LINE_BYTES, decode
+from data.files.io import MAX_LINE_BYTES, decode, printable
 from data.readers.documents.blocks import Document, file_title
 from data.readers.documents.markdown import read_markdown
 from data.readers.documents.plain import read_plain
@@ -56,6 +56,7 @@ def suffix(name: str) -> str:
 
 def read_documents(stream: IO[bytes], name: str) -> Iterator[Document]:
     """The documents of the file at `name` from the corpus's root."""
+    name = printable(name)
     for document in READERS[suffix(name)](stream):
         document.title, document.source = label(document.title) or file_title(name), name
         yield document

@@ -82,7 +82,7 @@ def markdown_blocks(text: str, mdx: bool = False) -> list[Block]:
     parser = _PARSERS[mdx]
     tokens = parser.parse(to_commonmark(text, mdx))
     if any(token.level >= MAX_NESTING - 1 for token in tokens):
-        raise UserError(f"its lists or quotations are nested {MAX_NESTING // 2} deep or more")
+        raise UserError(f"its lists or quotations are nested too deeply; lists may go {MAX_NESTING // 2 - 2} deep")
     return html_blocks(parser.renderer.render(tokens, parser.options, {}))
 
 

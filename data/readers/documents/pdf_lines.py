@@ -71,7 +71,7 @@ def _words(page: pypdfium2.PdfPage, number: int) -> Iterator[Line]:
             left = x.value * cos + y.value * sin
             right = max(box.left * cos + box.bottom * sin, box.right * cos + box.top * sin, left)
             down = (x.value * sin - y.value * cos) + (top if cos > 0 else height * (sin < 0))
-            size = abs(pdfium.FPDFText_GetFontSize(raw, start) * (matrix.d * cos - matrix.c * sin))
+            size = abs(pdfium.FPDFText_GetFontSize(raw, start) * (matrix.d * cos - matrix.c * sin)) or 1.0
             if digits := _TRAILING_DIGITS.search(spelled):
                 mark = word.start() + digits.start()
                 if pdfium.FPDFText_GetFontSize(raw, mark) < 0.85 * pdfium.FPDFText_GetFontSize(raw, start):

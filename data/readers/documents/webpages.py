@@ -52,7 +52,7 @@ def _names(element: HtmlElement) -> list[str]:
 def _is_left_out(element: HtmlElement) -> bool:
     if element.tag in _NOT_CONTENT:
         return True
-    return bool(element.attrib) and bool(
+    return bool(element.attrib and element.tag != "body") and bool(
         element.get("hidden") is not None
         or element.get("aria-hidden") == "true"
         or element.get("role") in _ROLES
@@ -189,7 +189,9 @@ def read_html(text: str) -> Document:
     """A web page's main part. Its `<title>` often adds the site's name, so a heading that it holds is preferred."""
     root = _parse(text)
     mains, articles = root.xpath("//main|//*[@role='main']"), root.xpath("//article")
-    content = articles[0] if len(articles) == 1 else mains[0] if mains else root
+    content = mains[0] if mains else root
+    if len(articles) == 1 and 2 * len(articles[0].findall(".//p")) > len(content.findall(".//p")):
+        content = articles[0]  # and not a teaser beside the text
     for furniture in content.xpath(".//header[not(.//h1)]|.//aside[not(ancestor::article or ancestor::main)]"):
         furniture.drop_tree()
     blocks, stated = _blocks(content), _one_line(_escaped(root.findtext(".//title")))

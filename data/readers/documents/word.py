@@ -14,7 +14,9 @@ MAX_XML_BYTES = 32 * 2**20  # unpacked; pictures are never read
 
 _OLE = b"\xd0\xcf\x11\xe0"  # the container of locked files, and of the .doc format
 _HIDDEN_RUN = re.compile(
-    rb"(<w:r(?: [^<>]*)?>\s*<w:rPr>(?:(?!</w:rPr>).){0,2000}?<w:vanish ?/>.*?</w:rPr>).*?</w:r>", re.S
+    rb"(<w:r(?: [^<>]*)?>\s*<w:rPr>(?:(?!</w:rPr>).){0,2000}?"
+    rb"<w:vanish(?: w:val=\"(?:true|1|on)\")? ?/>.*?</w:rPr>).*?</w:r>",
+    re.S,
 )
 _STYLES = """
 p[style-name='Title'] => h1.title:fresh
@@ -38,6 +40,8 @@ def _text_parts(content: bytes) -> io.BytesIO:
         parts = [part for part in archive.infolist() if part.filename.endswith((".xml", ".rels"))]
         if sum(part.file_size for part in parts) > MAX_XML_BYTES:
             raise UserError(f"its text unpacks to more than {MAX_XML_BYTES >> 20} MB; split it into several files")
+        if any(part.flag_bits & 1 for part in parts):
+            raise UserError("locked with a password")
         for part in parts:
             with archive.open(part) as stream:
                 xml = stream.read(part.file_size)

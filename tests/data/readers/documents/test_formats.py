@@ -237,3 +237,14 @@ def test_a_zip_of_documents(tmp_path, indexed):
 def test_a_lone_scan_is_refused_with_its_cause(folder):
     with pytest.raises(UserError, match=r"(?s)empty.*scan\.pdf: no text in it, as in a scan"):
         folder({"scan.pdf": pdf([])})
+
+
+def test_an_extract_saved_as_text_is_still_an_encyclopedia(folder):
+    (article,) = folder({"pages.txt": '<doc id="1" title="Harby">\nHarby is a town.\n</doc>'})
+    assert (article.id, article.text, article.encyclopedic) == ("Harby", "Harby is a town.", True)
+
+
+def test_a_page_is_not_mistaken_for_its_furniture(read):
+    page = "<body class=sidebar><article><p>Read our news.</article>"
+    page += f"<h2 id=navigation>Navigation</h2><p>{PAID}<p>Ask first."
+    assert read("a.html", page)[1:] == [PAID, "Ask first."]
