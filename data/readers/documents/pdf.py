@@ -54,7 +54,8 @@ def _boxes(lines: list[Line], usual: Typesetting) -> Iterator[Box]:
 def _runs_on(before: Box, box: Box, usual: Typesetting) -> bool:
     """Whether a paragraph goes on in the next column, on the next page, or after a wide space."""
     last, line = before[-1], box[0]
-    if CLOSED.search(last.text) or _is_item(line, last, usual) or not _is_alike(last, line, usual):
+    is_closed = CLOSED.search(last.text) and not re.search(r"\b[A-Z]\.[A-Z]\.$", last.text)
+    if is_closed or _is_item(line, last, usual) or not _is_alike(last, line, usual):
         return False
     if all(line.monospaced for line in before) != all(line.monospaced for line in box):
         return False

@@ -150,12 +150,17 @@ def _without_running_text(lines: list[Line], pages: int) -> list[Line]:
     often = 2 if pages < 6 else 3
 
     def is_running(line: Line) -> bool:
-        return seen[mark(line)] >= often or bool(_PAGE_NUMBER.fullmatch(mark(line)[0]))
+        return line.in_margin and (seen[mark(line)] >= often or bool(_PAGE_NUMBER.fullmatch(mark(line)[0])))
+
+    def opens_text(line: Line, below: Line) -> bool:
+        """The names of a table's columns are repeated too, and may reach down out of the margin."""
+        is_next = below.page == line.page and 0 < below.y - line.y < 1.3 * line.size and abs(below.left - line.left) < 2
+        return is_next and not is_running(below)
 
     return [
         line
-        for line in lines
-        if line.text and not CONTENTS_LINE.search(line.text) and not (line.in_margin and is_running(line))
+        for line, below in zip(lines, lines[1:] + lines[-1:], strict=True)
+        if line.text and not CONTENTS_LINE.search(line.text) and (not is_running(line) or opens_text(line, below))
     ]
 
 

@@ -35,12 +35,11 @@ def _goes_on(above: Row, row: Row) -> bool:
     cells = [above[_column(box, above)] for box in row]
     if any(abs(cell[0].left - box[0].left) > 2 for cell, box in zip(cells, row, strict=True)):
         return False
-    if len(row) == 1:
-        return cells[0] is not above[0]
-    is_cut = any(
-        box[0].text[0].islower() and not CLOSED.search(cell[-1].text) for cell, box in zip(cells, row, strict=True)
-    )
-    return row[0][0].page != above[0][0].page and is_cut and row[-1][0].text[0].islower() and len(above[-1]) > 1
+    is_turned = row[0][0].page != max(cell[-1].page for cell in above)
+    if cells[0] is not above[0]:
+        return len(row) == 1 or is_turned
+    pairs = zip(cells, row, strict=True)
+    return is_turned and all(box[0].text[0].islower() and not CLOSED.search(cell[-1].text) for cell, box in pairs)
 
 
 def tables(boxes: Iterable[Box], usual: Typesetting) -> Iterator[Table]:

@@ -13,10 +13,26 @@ Box = list[Line]  # the lines of one paragraph, item or cell
 _COMPOUND = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 
 
+def _frequency(word: str) -> float:
+    """In English, on the Zipf scale: 3 is once in a million words."""
+    from wordfreq import zipf_frequency
+
+    return zipf_frequency(word, "en")
+
+
 def _is_address(before: str, after: str) -> bool:
     """Whether a line ends inside a web or email address, which may be broken anywhere."""
     end, start = before.split()[-1], after.split()[0]
     return bool(re.search(r"^\(?https?:|\w@", end) and re.search(r"/|\.[a-z]", start) and not start.startswith("http"))
+
+
+def _is_cut(before: str, after: str) -> bool:
+    """Whether a line ends inside a word with no hyphen, as a word that is wider than its cell does."""
+    if " " in before or not re.fullmatch(r"[\w.-]{8,}\w", before) or not re.match(r"[a-z_]", after):
+        return _is_address(before, after)
+    start = after.split()[0]
+    is_name = start == after or "_" in start or _frequency(start) < 3
+    return _frequency(before) < 1.5 and (is_name or _frequency(before + start) > 2)
 
 
 class Typesetting:
@@ -53,12 +69,10 @@ class Typesetting:
         return self._words["".join(halves)] - self._words["-".join(halves)] if all(halves) else -1
 
     def _was_broken(self, before: str, after: str) -> bool:
-        from wordfreq import zipf_frequency
-
         if usage := self._usage(before, after):
             return usage > 0
         first, second = self._halves(before, after)
-        whole, parts = zipf_frequency(first + second, "en"), min(zipf_frequency(half, "en") for half in (first, second))
+        whole, parts = _frequency(first + second), min(_frequency(half) for half in (first, second))
         return whole > parts or (self._hyphenates and (parts < 2.5 or whole > 2.7))
 
     def text(self, box: Box) -> str:
@@ -67,7 +81,7 @@ class Typesetting:
             same_case = line.text[0].islower() or (parts[-1][-3:] + line.text[:2]).isupper()
             if re.search(r"\w-$", parts[-1]) and same_case and self._was_broken(parts[-1], line.text):
                 parts[-1] = parts[-1][:-1]
-            elif not re.search(r"[^\s-][-–—/]$|\xad$", parts[-1]) and not _is_address(parts[-1], line.text):
+            elif not re.search(r"[^\s-][-–—/]$|\xad$", parts[-1]) and not _is_cut(parts[-1], line.text):
                 parts.append(" ")
             parts.append(line.text)
         return html.escape("".join(parts), quote=False)

@@ -118,7 +118,8 @@ def _texts(blocks: list[Block]) -> Iterator[tuple[Block, bool, list[_Text]]]:
     for block, following in zip_longest(blocks, blocks[1:], fillvalue=Block(Kind.HEADING)):
         if block.kind in (Kind.HEADING, Kind.COLUMNS):
             introductions, columns, continues = {}, [label(cell) for cell in block.cells], False
-            if following.kind == Kind.ITEM and following.text[:1].islower() and not _STOP.search(block.text):
+            is_open = following.text[:1].islower() or (block.text.endswith(":") and len(block.text.split()) > 3)
+            if following.kind == Kind.ITEM and is_open and block.text and not _STOP.search(block.text):
                 introductions[following.level] = _Text(label(block.text))  # the items finish the heading's sentence
             yield block, True, []
             continue

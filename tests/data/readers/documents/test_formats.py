@@ -248,3 +248,13 @@ def test_a_page_is_not_mistaken_for_its_furniture(read):
     page = "<body class=sidebar><article><p>Read our news.</article>"
     page += f"<h2 id=navigation>Navigation</h2><p>{PAID}<p>Ask first."
     assert read("a.html", page)[1:] == [PAID, "Ask first."]
+
+
+def test_a_pdf_table_runs_on_under_its_repeated_header(read):
+    names = [(72, 90, "Kind of"), (72, 102, "leave"), (200, 90, "Days"), (300, 90, "Who may take it")]
+    first = [(72, 690, "Study"), (200, 690, "5"), (300, 690, "Staff who have worked"), (300, 702, "here for more than")]
+    second = [(300, 120, "a year"), (72, 140, "Compassiona"), (72, 152, "te"), (200, 140, "3"), (300, 140, "All staff")]
+    assert read("a.pdf", pdf([(x, y + 570, text) for x, y, text in names] + first, names + second)) == [
+        "Kind of leave: Study; Days: 5; Who may take it: Staff who have worked here for more than a year.",
+        "Kind of leave: Compassionate; Days: 3; Who may take it: All staff.",
+    ]

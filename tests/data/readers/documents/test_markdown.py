@@ -82,6 +82,7 @@ def test_a_wrapper_goes_and_its_text_stays(read, wrapped):
             "You may not:\n\n- Post spam. It is removed.\n- sell accounts;",
             ["You may not: Post spam.", "It is removed.", "You may not: sell accounts."],
         ),
+        ("#### You need no form if:\n- You are staff.", ["You need no form if: You are staff."]),
         ("Do none of the following.\n\n1. Post spam.", ["Do none of the following: Post spam."]),
         (
             "Staff get:\n\n- leave for:\n  - illness\n- a desk to work at",
