@@ -48,6 +48,8 @@ def pdf(*pages, trailer=""):
     objects = ["<< /Type /Catalog /Pages 2 0 R >>", f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>"]
 
     def drawn(x, y, text, size=10, font="Helvetica"):
+        if text == "•":
+            return f"{x} {801 - y} 3 3 re f\n"
         return f"BT /{font} {size} Tf {x} {800 - y} Td ({text}) Tj ET\n"
 
     for lines in pages:
@@ -258,3 +260,8 @@ def test_a_pdf_table_runs_on_under_its_repeated_header(read):
         "Kind of leave: Study; Days: 5; Who may take it: Staff who have worked here for more than a year.",
         "Kind of leave: Compassionate; Days: 3; Who may take it: All staff.",
     ]
+
+
+def test_a_browser_draws_its_bullets(read):
+    items = [(80, 140, "•"), (90, 140, "a note"), (80, 152, "•"), (90, 152, "a form")]
+    assert read("a.pdf", pdf([(72, 120, "You need:"), *items])) == ["You need: a note.", "You need: a form."]
