@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.submission import balance, halves, read_given
+from annotation.submission import balance, halves, read_given, write_submission
+from annotation.submission_record import SubmissionRecord
 from data.claims import LABELS, Claim
 from data.errors import UserError
-from tests.support import jsonl
+from tests.support import jsonl, rows
 
 EVIDENCE = ((("Paris", 0),),)
 
@@ -57,6 +58,11 @@ def test_halves_share_no_wiki_a(drawn):
 def test_halves_are_balanced_where_articles_allow():
     for half in halves([claim(number, LABELS[number % 3]) for number in range(24)]):
         assert Counter(c.label for c in half) == dict.fromkeys(LABELS, 4)
+
+
+def test_page_ids_are_written_as_fevers_evidence_has_them(tmp_path):
+    write_submission(tmp_path, [claim("A.", "SUPPORTS", evidence=((("Caf\u00e9", 2),),))], SubmissionRecord())
+    assert rows(tmp_path / "submission.jsonl")[0]["evidence"] == [[[None, None, "Cafe\u0301", 2]]]
 
 
 MANUAL = [

@@ -1,6 +1,7 @@
 """From articles to a submission, with scripted annotators in a browser."""
 
 import json
+import unicodedata
 from collections import Counter
 
 import pytest
@@ -31,7 +32,7 @@ def check_submission(path, sentences):
             continue
         for first, second, page, line in (cited for found in row["evidence"] for cited in found):
             assert (first, second, type(line)) == (None, None, int)
-            assert (page, line) in sentences
+            assert (unicodedata.normalize("NFC", page), line) in sentences
     labels = Counter(row["label"] for row in submitted)
     assert labels == dict.fromkeys(["SUPPORTS", "REFUTES", "NOT ENOUGH INFO"], len(submitted) / 3)
     return submitted
