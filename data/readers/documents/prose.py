@@ -34,6 +34,7 @@ _NOTE_MARKS = re.compile(
 _SEQUEL = re.compile(r"(?:with|by|and|or|but|to|for|then|which|that|in|on|at|from|as|if|is|are) ")
 _PLAIN_SENTENCE = re.compile(r"[A-Z](?=[^.]* [a-z]{4})[\w ,'’-]{20,400}[a-z]{4}\.(?:$| [A-Z])")
 _IN_TITLES = frozenset("a an and by for from in of on or that the this to with".split())
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1b\x7f]|(?<=[.!?])\ufffd")  # with a terminal's colour codes
 _SYMBOLS = re.compile("[\U0001f000-\U0001faff\u2600-\u2712\u2719-\u27bf\u2b50\ufe0f\u200b\u200d\u2060\ufeff\xad]")
 
 
@@ -48,8 +49,8 @@ class _Text(NamedTuple):
 
 
 def _unmarked(markup: str) -> str:
-    """Without emoji, and the marks that point to footnotes."""
-    return _NOTE_MARKS.sub("", _SYMBOLS.sub("", markup))
+    """Without emoji, control characters, and the marks that point to footnotes."""
+    return _NOTE_MARKS.sub("", _SYMBOLS.sub("", _CONTROLS.sub("", markup)))
 
 
 def _tidy(text: str) -> str:

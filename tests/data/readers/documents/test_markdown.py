@@ -83,6 +83,7 @@ def test_a_wrapper_goes_and_its_text_stays(read, wrapped):
             ["You may not: Post spam.", "It is removed.", "You may not: sell accounts."],
         ),
         ("#### You need no form if:\n- You are staff.", ["You need no form if: You are staff."]),
+        (f"\x1b[32m{DUE}\x1b[0m\n\n{POET}\0", [DUE, POET]),
         ("Do none of the following.\n\n1. Post spam.", ["Do none of the following: Post spam."]),
         (
             "Staff get:\n\n- leave for:\n  - illness\n- a desk to work at",
