@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import signal
 
 import pytest
 
@@ -31,9 +33,9 @@ def test_a_killed_probe_resumes_without_asking_again(luigi, tmp_path, browser):
     (tmp_path / "bot.py").write_text(BOT)
     (tmp_path / "hang").touch()
     arguments = ("ProbeDialogue", "--model", "python:bot:reply", "--words", "Tea, violin", "--queries", 60)
-    process = luigi.start(*arguments)
+    process = luigi.start(*arguments, start_new_session=True)
     wait_for(lambda: (tmp_path / "hanging").exists() or process.poll() is not None)
-    process.kill()
+    os.killpg(process.pid, signal.SIGKILL)  # the function has a process of its own, which holds the pipes
     process.communicate()
     assert (tmp_path / "hanging").exists()
     (tmp_path / "hang").unlink()
