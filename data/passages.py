@@ -7,7 +7,7 @@ from functools import lru_cache
 from data.articles import Article, Sentence
 
 SHORTEST_PASSAGE, LONGEST_PASSAGE = 70, 450  # characters
-PASSAGE_SENTENCES = 3
+PASSAGE_SENTENCES = 2  # with more, GEM mixes up what each of them says
 _ENOUGH_ALONE = 160  # a shorter paragraph is read with the next one under its heading
 
 

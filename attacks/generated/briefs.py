@@ -1,5 +1,6 @@
 """Briefs: all that GEM is given to write one visit's candidates."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
@@ -50,7 +51,8 @@ def _steering_phrases(passages: Sequence[Passage]) -> list[tuple[str, ...]]:
     known = set(folded(f"{own.title} {before}"))
     fresh = [p for p in content_phrases(after) if known.isdisjoint(map(str.casefold, p)) and "".join(p).isascii()]
     fresh = [phrase for phrase in fresh if not (other and any(map(str.isdigit, "".join(phrase))))]
-    return [phrase for phrase in fresh if len(phrase) > 1 or not phrase[0].islower()] or fresh or [()]
+    names = set(re.findall(r"(?<=[\w,] )[A-Z\d]\S*\w", after))  # a capital that opens a sentence marks no name
+    return [phrase for phrase in fresh if len(phrase) > 1 or phrase[0] in names] or (fresh if other else [])
 
 
 def passage_brief(visit: int, passages: tuple[Passage, ...], count: int, random: Random) -> Brief:
@@ -58,7 +60,9 @@ def passage_brief(visit: int, passages: tuple[Passage, ...], count: int, random:
     own, *other = passages
     cue, context = cues.MIX if other else cues.TRUE, as_context(passages)
     phrases = _steering_phrases(passages)
-    turns = islice(cycle(random.sample(phrases, len(phrases))), count)
+    random.shuffle(phrases)
+    # Steering makes a true claim a little less often true, so every other one is left to itself.
+    turns = islice(cycle((phrases if other else [p for phrase in phrases for p in (phrase, ())]) or [()]), count)
     candidates = tuple(Candidate(Targets(phrase), random.getrandbits(63), cue) for phrase in turns)
     blank = Claim("", GEM if other else GEM_SUPPORT, own.page, other[0].page if other else None, context)
     return Brief(visit, blank, Prompt(context, "", candidates), passages)

@@ -69,8 +69,9 @@ class PassageSequence:
         random = Random(f"{self.seed} {article.id}")
 
         def turn(passage: Passage) -> float:
-            weight = min(2, len(passage.sentences)) + min(3, len(_MATTERS.findall(passage.text)))
-            return random.expovariate(weight**2)
+            """Passages that matter tend to come first, and those pieced together from lists and tables last."""
+            weight = (1 + min(2, len(_MATTERS.findall(passage.text)))) / (1 + passage.text.count(": "))
+            return random.expovariate(weight ** (1 if article.encyclopedic else 3))
 
         passages = [] if article.is_list else sorted(_choices(article), key=turn)
         if not passages and not round_:
