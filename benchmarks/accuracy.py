@@ -2,7 +2,8 @@
 
 from random import Random
 
-from benchmarks.common import build, held_out_corpus, options
+from benchmarks.common import build, options
+from benchmarks.corpora import held_out_corpus
 from gem.bases import from_base
 from gem.checkpoints import SHIPPED, SHIPPED_GPT2, read_checkpoint
 from gem.runtime import hub

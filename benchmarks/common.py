@@ -1,9 +1,6 @@
 """What the benchmarks share: their options, the public data, and cached stages."""
 
 import argparse
-import gzip
-import hashlib
-import json
 import sys
 import time
 import zlib
@@ -12,8 +9,6 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, TypeVar
 
-from data.articles import page_title
-from data.files.io import read_jsonl, write_jsonl
 from data.runs import Run
 from pipeline import GenerateClaims
 from pipeline.base import Stage, default_cache, make
@@ -32,21 +27,6 @@ def options(description: str | None) -> argparse.ArgumentParser:
 def is_held_out(name: str) -> bool:
     """Tune on the files and claims for which this is false. Reported figures come from the other half."""
     return zlib.crc32(name.encode()) % 2 == 1
-
-
-def held_out_corpus(data: Path, cache: Path) -> Path:
-    """The articles of `wiki-linked` that nothing was trained or tuned on.
-
-    They are those that no contrast set quotes, less a third, chosen by hash, which is for tuning.
-    """
-    path = cache / "benchmarks" / "held-out.jsonl"
-    if not path.exists():
-        with gzip.open(data / "contrast-sets" / "sets.jsonl.gz") as sets:
-            quoted = {passage["title"] for line in sets for passage in json.loads(line)["passages"]}
-        pages = (row for file in sorted((data / "wiki-linked" / "wiki-pages").iterdir()) for _, row in read_jsonl(file))
-        unseen = (row for row in pages if page_title(row["id"]) not in quoted)
-        write_jsonl(path, (row for row in unseen if hashlib.sha256(row["id"].encode()).digest()[0] >= 90))
-    return path
 
 
 def build(*stages: Stage) -> None:

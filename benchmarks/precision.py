@@ -6,7 +6,8 @@ from random import Random
 from statistics import fmean
 from typing import Any
 
-from benchmarks.common import build, held_out_corpus, options, timed
+from benchmarks.common import build, options, timed
+from benchmarks.corpora import held_out_corpus
 from data.files.io import read_jsonl
 from data.text.cleaning import detokenise
 from filters.classifiers import Classifier

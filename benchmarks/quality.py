@@ -11,7 +11,8 @@ from statistics import fmean
 from attacks.catalogue import GEM, GEM_EDIT, GEM_SUPPORT, GENERATED
 from attacks.checkers.nli import infer
 from attacks.generated.judging import targets_used
-from benchmarks.common import generate, held_out_corpus, options, percent
+from benchmarks.common import generate, options, percent
+from benchmarks.corpora import held_out_corpus
 from benchmarks.rating import Rated, read_rated, write_sheet
 from data.claims import SUPPORTS, Claim, read_claims
 from data.files.io import write_text

@@ -12,6 +12,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from benchmarks.common import build, options
+from benchmarks.corpora import corpora
 from data.passages import Passage, as_context
 from filters.verifier import HEADS, Written, features
 from gem.weights import write_tensors
@@ -44,10 +45,8 @@ def fit(
 
 
 def main() -> None:
-    parser = options(__doc__)
-    parser.add_argument("--corpus", required=True, help="the training corpus, as the checkpoint's card describes it")
-    arguments = parser.parse_args()
-    build(index := index_stage(arguments.corpus, arguments.cache))
+    arguments = options(__doc__).parse_args()
+    build(index := index_stage(str(corpora(arguments.data, arguments.cache) / "training"), arguments.cache))
     with gzip.open(RATED) as lines, index.open_corpus() as corpus:
         rows = list(map(json.loads, lines))
         contexts = [as_context([Passage.at(corpus[p["page"]], p["lines"]) for p in row["passages"]]) for row in rows]
