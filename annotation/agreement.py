@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from annotation.votes import Vote
-from data.labels import ALL_LABELS
+from data.labels import ANNOTATOR_LABELS
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ def measure(votes_by_claim: Iterable[Sequence[Vote]]) -> Agreement:
     own = ([vote for vote in votes if not vote.joint][:2] for votes in votes_by_claim)
     pairs = [sorted(votes, key=lambda vote: vote.annotator) for votes in own if len(votes) == 2]
     table = Counter((one.label, other.label) for one, other in pairs)
-    confusion = {row: {column: table[row, column] for column in ALL_LABELS} for row in ALL_LABELS}
+    confusion = {row: {column: table[row, column] for column in ANNOTATOR_LABELS} for row in ANNOTATOR_LABELS}
     if not (count := len(pairs)):
         return Agreement(0, None, None, None, confusion)
-    observed = sum(table[label, label] for label in ALL_LABELS) / count
+    observed = sum(table[label, label] for label in ANNOTATOR_LABELS) / count
     first, second = (Counter(pair[side].label for pair in pairs) for side in (0, 1))
-    kappa = _beyond_chance(observed, sum(first[label] * second[label] for label in ALL_LABELS) / count**2)
+    kappa = _beyond_chance(observed, sum(first[label] * second[label] for label in ANNOTATOR_LABELS) / count**2)
     alpha = _beyond_chance(
         observed, sum(n * (n - 1) for n in (first + second).values()) / (2 * count * (2 * count - 1))
     )

@@ -24,7 +24,7 @@ def main() -> None:
     for checkpoint in (SHIPPED_GPT2, SHIPPED):
         gem, base, random = load_gem(checkpoint, best_device()), read_checkpoint(checkpoint).base, Random(0)
         samples = [sample for article in articles if (sample := paper_sample(article, gem.tokenizer, random))]
-        gem.device.place(stock := from_base(hub.locate(base)).requires_grad_(False))
+        gem.device.move(stock := from_base(hub.locate(base)).requires_grad_(False))
         print(f"{base}: {evaluate(stock, gem.device, list(map(without_targets, samples)), batch=4)}")
         print(f"GEM on it: {evaluate(gem.model, gem.device, samples, batch=4)}")
 

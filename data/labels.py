@@ -12,7 +12,7 @@ from data.files.io import parse_json
 from data.index.corpus import Corpus
 
 LANGUAGE_ERROR = "LANGUAGE ERROR"
-ALL_LABELS = (*LABELS, LANGUAGE_ERROR)
+ANNOTATOR_LABELS = (*LABELS, LANGUAGE_ERROR)
 
 _SPELLINGS = {
     SUPPORTS: "supports support supported s",

@@ -8,7 +8,7 @@ from data.claims import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS
 from data.labels import Unreadable, read_label
 
 NOT_SUPPORTED = "NOT SUPPORTED"  # REFUTES or NOT ENOUGH INFO, without saying which
-ALL_LABELS = (*LABELS, NOT_SUPPORTED)
+CHECKER_LABELS = (*LABELS, NOT_SUPPORTED)
 
 _SPELLINGS = {
     SUPPORTS: "true yes entailment entails entailed grounded consistent faithful",

@@ -17,7 +17,7 @@ from gem.lora import add_lora, merge_lora
 from gem.model import Gem
 from gem.runtime import hub
 from gem.runtime.device import Device, quickest_device
-from gem.runtime.int8 import TRIAL_TEXT, quantise
+from gem.runtime.int8 import CALIBRATION_TEXT, quantise
 from gem.samples import TARGET_TOKENS, Continuation, Sample
 from gem.scoring import predict
 from gem.tokenizer import Tokenizer
@@ -72,8 +72,10 @@ def _quantise(model: Gem, tokenizer: Tokenizer, largest_weight: int) -> None:
     model.head = nn.Linear(model.config.width, model.config.vocabulary, bias=False, device="meta")
     # Embeddings have a large part in common, which adds the same to every logit.
     model.head.weight = nn.Parameter(model.tokens.weight - model.tokens.weight.mean(0), requires_grad=False)
-    targets = tokenizer.targets(Targets(tuple(TRIAL_TEXT.split()[::4])), TARGET_TOKENS)
-    sample = Sample(tokenizer.context(TRIAL_TEXT, 40), [Continuation(targets, tokenizer.present(TRIAL_TEXT), 1)])
+    targets = tokenizer.targets(Targets(tuple(CALIBRATION_TEXT.split()[::4])), TARGET_TOKENS)
+    sample = Sample(
+        tokenizer.context(CALIBRATION_TEXT, 40), [Continuation(targets, tokenizer.present(CALIBRATION_TEXT), 1)]
+    )
     quantise(model, lambda: predict(model, [sample]), largest_weight)
 
 
@@ -86,5 +88,5 @@ def load_gem(checkpoint: Path, device: Device | None = None) -> LoadedGem:
     if device.largest_weight:
         model.tokens.float()
         _quantise(model, tokenizer, device.largest_weight)
-    device.place(model.requires_grad_(False))
+    device.move(model.requires_grad_(False))
     return LoadedGem(model, tokenizer, device, described.cues)

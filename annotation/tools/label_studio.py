@@ -9,7 +9,7 @@ from annotation.names import normal_name
 from annotation.rows import BatchRow
 from annotation.tools.pages import guidelines, render
 from data.files.tables import Row
-from data.labels import ALL_LABELS
+from data.labels import ANNOTATOR_LABELS
 
 TRACE = "label studio trace"  # the cell that holds a Trace; no column's name has spaces
 
@@ -28,7 +28,7 @@ class Trace:
 
 def config() -> str:
     paragraphs = [part.strip() for part in guidelines().split("\n\n")[1:]]
-    return render("annotation.tools", "label-studio.xml", labels=ALL_LABELS, paragraphs=paragraphs)
+    return render("annotation.tools", "label-studio.xml", labels=ANNOTATOR_LABELS, paragraphs=paragraphs)
 
 
 def tasks(rows: Sequence[BatchRow]) -> list[dict[str, Any]]:

@@ -14,7 +14,7 @@ from typing import Any
 from annotation.rows import BatchRow
 from data.files.tables import Row, spreadsheet_text
 from data.index.retrieval import CANDIDATES
-from data.labels import ALL_LABELS
+from data.labels import ANNOTATOR_LABELS
 
 ID_PREFIX = "id-"  # or an id such as 123456789e12 would become a number
 _COLUMNS = {"claim_id": 16, "claim": 48, "label": 19, "evidence": 11, "annotator": 11, "note": 16}  # with their widths
@@ -52,7 +52,9 @@ def workbook(rows: Sequence[BatchRow]) -> bytes:
                 if cell:
                     page.write_string(number, column, cell, text if number else heading)
         page.freeze_panes(1, 2)
-        page.data_validation(1, 2, len(rows), 2, {"validate": "list", "source": list(ALL_LABELS), "show_error": False})
+        page.data_validation(
+            1, 2, len(rows), 2, {"validate": "list", "source": list(ANNOTATOR_LABELS), "show_error": False}
+        )
     return content.getvalue()
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from data.claims import LABELS, SUPPORTS, Reference, claim_id
 from data.errors import UserError
 from data.labels import Unreadable, read_evidence, read_reference
-from data.yes_no import ALL_LABELS, NOT_SUPPORTED, agree, read_any_label
+from data.yes_no import CHECKER_LABELS, NOT_SUPPORTED, agree, read_any_label
 
 NO_ANSWER = "NO ANSWER"  # a chat model refused, or named no label
 THRESHOLD = 0.5  # the least probability that counts as "supported"
@@ -64,7 +64,7 @@ def _bare_answer(value: Any) -> Answer:
         return Answer.of({SUPPORTS: _probability(value), NOT_SUPPORTED: 1 - _probability(value)})
     if value == NO_ANSWER:
         return Answer(NO_ANSWER)
-    if not isinstance(value, str | bool) or (label := read_any_label(value)) not in ALL_LABELS:
+    if not isinstance(value, str | bool) or (label := read_any_label(value)) not in CHECKER_LABELS:
         raise Unreadable(
             f"the answer is {str(value)[:60]!r}, and must be one of {', '.join(LABELS)}; True or False; "
             "or the one probability that the claim is supported."

@@ -15,7 +15,7 @@ from data.files.tables import Row
 from data.index.corpus import Corpus
 from data.labels import Unreadable
 from data.runs import Run
-from data.yes_no import ALL_LABELS, read_any_label
+from data.yes_no import CHECKER_LABELS, read_any_label
 
 UNNAMED = "unnamed"  # the attack of a row that names none
 MISSING_SHARE = 0.05  # of the claims with evidence, how many may cite a page that the corpus lacks
@@ -143,7 +143,7 @@ def run_of(path: Path) -> Run | None:
 
 
 def _left_out(claim: Claim, labels_only: bool) -> str | None:
-    if claim.label not in ALL_LABELS:
+    if claim.label not in CHECKER_LABELS:
         return claim.unusable
     has_grounds = claim.label == NOT_ENOUGH_INFO or claim.evidence or claim.context or labels_only
     return None if has_grounds else "no_evidence"

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from data.labels import Unreadable
-from data.yes_no import ALL_LABELS, NOT_SUPPORTED, agree, read_any_label
+from data.yes_no import CHECKER_LABELS, NOT_SUPPORTED, agree, read_any_label
 
 LONGEST_REPLY = 20_000  # characters; of a longer one, the two ends are read
 
@@ -36,7 +36,7 @@ def _label(written: str) -> str | None:
     if re.fullmatch(_UNSUPPORTED, written, re.I):
         return NOT_SUPPORTED
     with suppress(Unreadable):
-        return label if (label := read_any_label(written)) in ALL_LABELS else None
+        return label if (label := read_any_label(written)) in CHECKER_LABELS else None
     return None
 
 

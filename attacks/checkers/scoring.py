@@ -9,7 +9,7 @@ from typing import Any
 from attacks.checkers.gold import Gold, respelled
 from attacks.checkers.outcomes import FALSE_ACCEPT, Outcome
 from data.claims import NOT_ENOUGH_INFO, REFUTES
-from data.yes_no import ALL_LABELS, NOT_SUPPORTED
+from data.yes_no import CHECKER_LABELS, NOT_SUPPORTED
 
 FORMAT_VERSION = 1
 _Z = 1.96
@@ -118,7 +118,7 @@ def _in_full(outcomes: Sequence[Outcome]) -> Figures:
     by_label = _grouped(answered, _GROUPS["by_label"])
     return figures | {
         "confusion": {
-            label: Counter(o.answer.label for o in by_label[label]) for label in ALL_LABELS if label in by_label
+            label: Counter(o.answer.label for o in by_label[label]) for label in CHECKER_LABELS if label in by_label
         },
         "broken_by": {o.gold.key: o.failure for o in answered if o.failure},
         "falsely_accepted": [o.gold.key for o in answered if o.mistake == FALSE_ACCEPT],

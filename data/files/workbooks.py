@@ -41,7 +41,7 @@ def read_sheets(content: bytes, name: str) -> dict[str, list[tuple[int, list[str
             with closing(openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as workbook:
                 sheets = {}
                 for sheet in workbook.worksheets:
-                    sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs state them wrongly
+                    sheet.reset_dimensions()  # some programs state them wrongly
                     rows = zip(range(1, MAX_ROWS + 1), sheet.iter_rows(values_only=True), strict=False)
                     sheets[sheet.title] = [
                         (number, ["" if cell is None else str(cell) for cell in cells[:MAX_COLUMNS]])

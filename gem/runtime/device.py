@@ -27,7 +27,7 @@ class Device:
     def computing(self) -> AbstractContextManager[object]:
         return torch.autocast(self.where.type, torch.bfloat16, enabled=self.precision == torch.bfloat16)
 
-    def place(self, model: nn.Module) -> None:
+    def move(self, model: nn.Module) -> None:
         """Move a model here. Its frozen matrices take the working precision; all else stays in float32."""
         for module in model.modules():
             if isinstance(module, nn.Linear | nn.Embedding) and not module.weight.requires_grad:

@@ -1,7 +1,7 @@
 """Linear layers in 8-bit integers, for x86 processors.
 
 Each token has a scale of its own, so its result does not depend on its batch. A few channels of a Transformer are far
-larger than the rest and would set that scale, so a trial run finds them, and their size is moved into the weights.
+larger than the rest and would set that scale, so a calibration run finds them, and their size is moved into the weights.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from gem.model import CACHED_TOKENS
 
-TRIAL_TEXT = (
+CALIBRATION_TEXT = (
     "Lake Ohrid lies on the border between North Macedonia and Albania, and is over a million years old. "
     "Clara Schumann (13 September 1819 – 20 May 1896) was a German pianist, composer and teacher who toured Europe "
     'for 61 years. The film was released by Universal Pictures in 1982, and its song "Home" won two awards.'
@@ -28,7 +28,7 @@ class Int8Linear(nn.Module):
         weight, centre = linear.weight.to(torch.float32, copy=True), inputs.median(0).values
         centred = inputs - centre
         spread = (centred / centred.norm(dim=1, keepdim=True).clamp_min(1e-6)).norm(dim=0)
-        # A channel that the trial left idle may not stay so.
+        # A channel that calibration left idle may not stay so.
         size = (
             spread.clamp_min(spread.mean() / 2 + 1e-6) / weight[:4096].square().sum(0).sqrt().clamp_min(1e-6)
         ).sqrt()
@@ -60,7 +60,7 @@ class Int8Linear(nn.Module):
         return out.view(*hidden.shape[:-1], len(self._bias))
 
 
-class _OnTrial(nn.Module):
+class _Calibrating(nn.Module):
     """Notes its inputs. Its weights stay as they were stored, so that no whole model is ever held in float32."""
 
     def __init__(self, linear: nn.Linear) -> None:
@@ -74,8 +74,8 @@ class _OnTrial(nn.Module):
 
 
 @torch.no_grad()
-def quantise(model: nn.Module, trial: Callable[[], object], largest_weight: int) -> None:
-    """Replace the linear layers that `trial` runs on every token. A classifier's head is small, and stays exact."""
+def quantise(model: nn.Module, calibrate: Callable[[], object], largest_weight: int) -> None:
+    """Replace the linear layers that `calibrate` runs on every token. A classifier's head is small, and stays exact."""
     names: dict[nn.Linear, list[str]] = {}  # a layer may be shared, and stays so
     for name, module in model.named_modules(remove_duplicate=False):
         if isinstance(module, nn.Linear):
@@ -85,11 +85,11 @@ def quantise(model: nn.Module, trial: Callable[[], object], largest_weight: int)
         for name in under:
             model.set_submodule(name, layer)
 
-    layers = [(_OnTrial(linear), under) for linear, under in names.items()]
+    layers = [(_Calibrating(linear), under) for linear, under in names.items()]
     names.clear()
     for layer, under in layers:
         install(layer, under)
-    trial()
+    calibrate()
     while layers:
         layer, under = layers.pop()
         linear, inputs = layer.linear, torch.cat(layer.inputs)

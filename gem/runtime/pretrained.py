@@ -11,7 +11,7 @@ from data.errors import UserError
 from gem.runtime import hub
 from gem.runtime.deberta import skip_unused_distances
 from gem.runtime.device import Device, best_device, quickest_device
-from gem.runtime.int8 import TRIAL_TEXT, quantise
+from gem.runtime.int8 import CALIBRATION_TEXT, quantise
 
 BATCH_TOKENS = 1024
 MAX_TOKENS = 384
@@ -54,7 +54,7 @@ class Pretrained:
                     weight.data = weight.data.float()
         table.to(torch.float16 if table.weight.itemsize > 2 else table.weight.dtype)
         table.register_forward_hook(lambda _, __, found: found.float())
-        trial = self.tokenizer(TRIAL_TEXT, return_tensors="pt")
+        trial = self.tokenizer(CALIBRATION_TEXT, return_tensors="pt")
         quantise(self.model, lambda: self.model(**trial), self.device.largest_weight)
 
     @torch.inference_mode()

@@ -43,7 +43,7 @@ class Progress:
 
 class Trainer:
     def __init__(self, model: Gem, recipe: Recipe, device: Device) -> None:
-        device.place(model)
+        device.move(model)
         self.model, self.recipe, self.device = model, recipe, device
         self.weights = trained_weights(model)
         self.optimiser = torch.optim.Adam(self.weights.values(), recipe.learning_rate, (0.9, 0.99), fused=True)

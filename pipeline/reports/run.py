@@ -10,7 +10,7 @@ from data.articles import Article
 from data.claims import Claim
 from data.files.io import write_text
 from data.index.corpus import Corpus
-from data.labels import ALL_LABELS
+from data.labels import ANNOTATOR_LABELS
 from data.runs import Run
 from data.text.words import words
 from pipeline.reports.entries import DISPUTED, UNLABELLED, contrast_sets, list_entries
@@ -49,7 +49,7 @@ def write_report(run: Run, name: str, corpus: Corpus, joined: Sequence[Run] = ()
         entries=entries,
         sets=contrast_sets(entries),
         attacks=Counter(entry.claim.attack for entry in entries),
-        statuses={status: statuses[status] for status in (*ALL_LABELS, DISPUTED, UNLABELLED) if statuses[status]},
+        statuses={status: statuses[status] for status in (*ANNOTATOR_LABELS, DISPUTED, UNLABELLED) if statuses[status]},
         by_source=Counter((entry.status, entry.source) for entry in entries),
         results=results,
         glossary=GLOSSARY,

@@ -15,7 +15,7 @@ from attacks.checkers.scoring import Figures, wilson
 from data.claims import Claim
 from data.files.io import write_json, write_jsonl, write_text
 from data.index.corpus import Corpus
-from data.yes_no import ALL_LABELS
+from data.yes_no import CHECKER_LABELS
 from pipeline.reports.glossary import GLOSSARY, amount
 
 OUTPUTS = ("scores.json", "report.html", "answers.jsonl")
@@ -97,7 +97,7 @@ def write_scores(
         page_title=partial(title, corpus=corpus),
         amount=amount,
         mistakes=MISTAKE_WORDS,
-        labels=ALL_LABELS,
+        labels=CHECKER_LABELS,
         attacks=GLOSSARY["attack"],
         unnamed=UNNAMED,
     )

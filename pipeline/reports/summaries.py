@@ -10,7 +10,7 @@ from annotation.collection import Collection
 from annotation.submission import Submission
 from attacks.catalogue import ATTACKS
 from data.errors import UserError
-from data.labels import ALL_LABELS
+from data.labels import ANNOTATOR_LABELS
 from data.runs import Run
 from data.shell import command
 from data.text.words import counted
@@ -78,7 +78,7 @@ def _agreement_lines(agreement: Agreement) -> Iterator[str]:
     measures = {"Cohen's kappa": agreement.cohens_kappa, "Krippendorff's alpha": agreement.krippendorffs_alpha}
     chance = "".join(f", {name} {value:.2f}" for name, value in measures.items() if value is not None)
     yield f"Agreement on the {agreement.claims:,} claims with two votes: {agreement.percent}%{chance}."
-    yield " " * 17 + "".join(f"{label:>17}" for label in ALL_LABELS)
+    yield " " * 17 + "".join(f"{label:>17}" for label in ANNOTATOR_LABELS)
     for label, row in agreement.confusion.items():
         yield f"{label:>17}" + "".join(f"{count:>17}" for count in row.values())
 

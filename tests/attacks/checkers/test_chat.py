@@ -12,7 +12,7 @@ from attacks.checkers.replies import label_in
 from attacks.checkers.specs import checker_key, open_checker
 from data.claims import NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Claim
 from data.errors import UserError
-from data.yes_no import ALL_LABELS, NOT_SUPPORTED
+from data.yes_no import CHECKER_LABELS, NOT_SUPPORTED
 from dialogue.agents import Agent, Query
 from tests.servers import TRICKLE, Reply, completion, serving
 
@@ -79,7 +79,7 @@ def test_replies_as_models_give_them(reply, label):
     assert label_in(without_thoughts(reply)) == label
 
 
-@given(strategies.text(), strategies.sampled_from(ALL_LABELS))
+@given(strategies.text(), strategies.sampled_from(CHECKER_LABELS))
 def test_a_final_answer_decides_whatever_came_before(before, label):
     assert label_in(f"{before}\n\nFinal answer: {label}") == label
 

@@ -13,7 +13,7 @@ from attacks.checkers.scoring import score, wilson
 from data.claims import LABELS, Claim
 from data.errors import UserError
 from data.files.io import write_json
-from data.yes_no import ALL_LABELS, NOT_SUPPORTED
+from data.yes_no import CHECKER_LABELS, NOT_SUPPORTED
 from tests.support import jsonl
 
 BOTH = ((("A", 0), ("B", 1)),)
@@ -95,7 +95,7 @@ def test_a_yes_no_checker_is_judged_as_one():
 def test_balanced_accuracy_is_scikit_learns():
     from sklearn.metrics import balanced_accuracy_score
 
-    @given(strategies.lists(strategies.tuples(*[strategies.sampled_from(ALL_LABELS)] * 2), min_size=1))
+    @given(strategies.lists(strategies.tuples(*[strategies.sampled_from(CHECKER_LABELS)] * 2), min_size=1))
     def holds(pairs):
         gold = [Gold(Claim(str(n), "x", label=label), "") for n, (label, _) in enumerate(pairs)]
         ours = figures_of(gold, *(answer for _, answer in pairs))

@@ -20,7 +20,7 @@ from gem.checkpoints import WEIGHTS, Checkpoint
 from gem.decoding import Candidate, Prompt, Sampling, decode
 from gem.runtime.deberta import skip_unused_distances
 from gem.runtime.device import EXACT, best_device, quickest_device
-from gem.runtime.int8 import TRIAL_TEXT, Int8Linear
+from gem.runtime.int8 import CALIBRATION_TEXT, Int8Linear
 from gem.runtime.pretrained import LanguageModel, loaded
 from gem.runtime.writer import Writer
 from gem.samples import Continuation, Sample
@@ -147,7 +147,7 @@ def test_debertas_shortcut_changes_no_result_and_spares_a_model_under_test(tmp_p
     for under_test in (True, False):
         modules = loaded(Classifier, str(tmp_path), under_test).model.modules()
         assert any(module._forward_pre_hooks or isinstance(module, Int8Linear) for module in modules) != under_test
-    for text in (*TEXTS, TRIAL_TEXT[:200], TRIAL_TEXT):
+    for text in (*TEXTS, CALIBRATION_TEXT[:200], CALIBRATION_TEXT):
         expected = plain(**ours.tokenizer(text, return_tensors="pt")).logits.sigmoid().max().item()
         assert ours.toxicity([text]) == pytest.approx([expected], abs=1e-5 if device == EXACT else 0.05)
 

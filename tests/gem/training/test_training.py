@@ -165,6 +165,6 @@ def test_the_gpt2_checkpoint_is_ahead_of_gpt2_on_the_papers_task(linked):
     gem, random = load_gem(SHIPPED_GPT2), Random(0)
     samples = [paper_sample(linked.at(number), gem.tokenizer, random) for number in range(0, len(linked), 200)]
     stock = from_base(hub.locate("gpt2")).requires_grad_(False)
-    gem.device.place(stock)
+    gem.device.move(stock)
     plain = evaluate(stock, gem.device, list(map(without_targets, samples)))
     assert evaluate(gem.model, gem.device, samples).accuracy > plain.accuracy + 0.03
