@@ -15,6 +15,9 @@ from pipeline.base import Stage, default_cache, make
 
 Result = TypeVar("Result")
 
+# For measuring only: no claim is made, ranked or searched with it.
+REFERENCE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+
 
 def options(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)

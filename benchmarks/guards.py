@@ -9,11 +9,9 @@ from attacks.checkers.gold import Gold, read_gold
 from attacks.checkers.outcomes import outcomes_of
 from attacks.checkers.scoring import Figures, score
 from attacks.checkers.specs import open_checker, read_specs
-from benchmarks.common import options
+from benchmarks.common import REFERENCE, options
 from data.claims import Claim
 from data.files.io import read_jsonl
-
-REFERENCE = "nli:MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"  # for measuring only
 
 
 def some(gold: Sequence[Gold], size: int) -> list[Gold]:
@@ -58,7 +56,7 @@ def print_table(specs: Mapping[str, str], sets: Mapping[str, Sequence[Gold]], ca
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--claims", type=Path, required=True, help="a labelled run, or rows of doc, claim and label")
-    parser.add_argument("--checker", default=f"panel,{REFERENCE}", help="as for ScoreClaims; add a chat:MODEL")
+    parser.add_argument("--checker", default=f"panel,nli:{REFERENCE}", help="as for ScoreClaims; add a chat:MODEL")
     parser.add_argument("--size", type=int, default=300, help="the most claims from each set")
     arguments = parser.parse_args()
     ours = [item for item in read_gold(arguments.claims) if item.confirmed and item.claim.context and not item.left_out]

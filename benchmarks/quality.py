@@ -3,28 +3,33 @@
 The first call makes the claims and a sheet for blind rating. Once that is rated, the same call prints the figures.
 """
 
+import json
+from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from random import Random
 from statistics import fmean
+from typing import Any
 
-from attacks.catalogue import GEM, GEM_EDIT, GEM_SUPPORT, GENERATED
-from attacks.checkers.nli import infer
+from attacks.catalogue import GEM, GEM_SUPPORT, GENERATED, METHODS
 from attacks.generated.judging import targets_used
-from benchmarks.common import generate, options, percent
-from benchmarks.corpora import held_out_corpus
-from benchmarks.rating import Rated, read_rated, write_sheet
-from data.claims import SUPPORTS, Claim, read_claims
+from benchmarks.common import build, generate, options, percent
+from benchmarks.corpora import corpora, held_out_corpus
+from benchmarks.rating import read_rated, report_ratings, write_sheet
+from data.claims import Claim, read_claims
 from data.files.io import write_text
 from data.index.corpus import Corpus
+from data.passages import passages_of
 from data.text.words import folded, ngrams
 from filters.language import copied_share
-from pipeline.base import make
+from gem.checkpoints import SHIPPED, WEIGHTS, read_checkpoint
+from gem.runtime import hub
+from gem.weights import trained_weights, untrained_gem, write_tensors
 from pipeline.stages.corpus import index_stage
 
 SEED = 11
-# For measuring only: no claim is made, ranked or searched with it.
-REFERENCE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 
 
 def linked_titles(corpus: Corpus, path: Path) -> Path:
@@ -66,42 +71,69 @@ def report_wording(claims: Sequence[Claim], corpus: Corpus) -> None:
     print(f"A claim-only classifier tells true claims from their edits: {accuracy:.1%}")
 
 
-def report_ratings(rated: Sequence[Rated]) -> None:
-    """The reference checker is given each claim's context, as the rater was."""
-    asked = [one for one in rated if one.claim.attack == GEM]
-    answers = dict(zip(asked, infer(REFERENCE, [(one.claim.context, one.claim.text) for one in asked]), strict=True))
-    for group, attack in sorted({(one.group, one.claim.attack) for one in rated}):
-        own = [one for one in rated if (one.group, one.claim.attack) == (group, attack)]
-        measures: dict[str, Callable[[Rated], object]] = {
-            "sound": lambda one: one.sound,
-            "natural": lambda one: one.natural,
-            "supported": lambda one: one.label == SUPPORTS,
-        }
-        if attack == GEM_EDIT:
-            measures["label as proposed"] = lambda one: one.label == one.claim.label
-        if attack == GEM:
-            measures["natural and mislabelled"] = lambda one: one.natural and answers[one].label != one.label
-            measures["natural and wrongly accepted"] = lambda o: o.natural and answers[o].label == SUPPORTS != o.label
-        figures = "; ".join(f"{name} {fmean(bool(holds(one)) for one in own):.1%}" for name, holds in measures.items())
-        print(f"{group}, {attack} ({len(own)}): {figures}; labels {dict(Counter(one.label[0] for one in own))}")
+def _on_wikipedia(arguments: Namespace, **parameters: Any) -> list[Claim]:
+    path = held_out_corpus(arguments.data, arguments.cache)
+    build(index := index_stage(str(path), arguments.cache))
+    if not (titles := path.with_suffix(".txt")).exists():
+        with index.open_corpus() as corpus:
+            linked_titles(corpus, titles)
+    run = generate(arguments.cache, corpus=path, articles=titles, seed=SEED, **parameters)
+    print(f"{parameters}: {json.dumps(run.record.counts)}")
+    return list(run.claims)
+
+
+def wikipedia(arguments: Namespace) -> dict[str, list[Claim]]:
+    claims = [
+        claim for attack in GENERATED for claim in _on_wikipedia(arguments, attacks=attack, count=arguments.count)
+    ]
+    with index_stage(str(held_out_corpus(arguments.data, arguments.cache)), arguments.cache).open_corpus() as corpus:
+        report_wording(claims, corpus)
+    return {"GEM": claims}
+
+
+def untrained(arguments: Namespace) -> dict[str, list[Claim]]:
+    """The base under the same cues, filters and verifier."""
+    shipped, folder = read_checkpoint(SHIPPED), arguments.cache / "benchmarks" / "untrained"
+    write_tensors(folder / WEIGHTS, trained_weights(untrained_gem(hub.locate(shipped.base), shipped.rank)))
+    replace(shipped, training={}).describe(folder)
+    count = arguments.count // 5
+    return {"untrained": _on_wikipedia(arguments, attacks=f"{GEM},{GEM_SUPPORT}", count=count, model=folder)}
+
+
+def search(arguments: Namespace) -> dict[str, list[Claim]]:
+    aim = {"attacks": GEM, "count": arguments.count // 3, "checker": "panel"}
+    return {method: _on_wikipedia(arguments, search=method, **aim) for method in METHODS}
+
+
+def handbooks(arguments: Namespace) -> dict[str, list[Claim]]:
+    """Twice `count` claims from each, of which a random third are rated."""
+    groups = {}
+    for folder in sorted((corpora(arguments.data, arguments.cache) / "held-out" / "handbooks").iterdir()):
+        run = generate(
+            arguments.cache, corpus=folder, attacks=",".join(GENERATED), count=2 * arguments.count, seed=SEED
+        )
+        with index_stage(str(folder), arguments.cache).open_corpus() as corpus:
+            pages = sum(bool(passages_of(article)) for article in corpus)
+        used = len({claim.wiki_a for claim in run.claims})
+        print(f"{folder.name}: {len(run.claims)} claims; pages with prose that have one: {percent(used, pages)}")
+        groups[folder.name] = Random(0).sample(list(run.claims), len(run.claims) // 3)
+    return groups
+
+
+PARTS = {part.__name__: part for part in (wikipedia, untrained, search, handbooks)}
 
 
 def main() -> None:
     parser = options(__doc__)
-    parser.add_argument("--count", type=int, default=150, help="claims of each attack")
-    parser.add_argument(
-        "--beside", type=Path, nargs="*", default=[], help="files of other claims to mix into the sheet"
-    )
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--count", type=int, default=150, help="claims of each attack; the other parts scale with it")
+    parser.add_argument("--beside", type=Path, nargs="*", default=[], help="files of other claims to mix in")
     arguments = parser.parse_args()
-    path, cache = held_out_corpus(arguments.data, arguments.cache), arguments.cache
-    make(index := index_stage(str(path), cache))
-    with index.open_corpus() as corpus:
-        settings = {"corpus": path, "articles": linked_titles(corpus, path.with_suffix(".txt")), "seed": SEED}
-        runs = [generate(cache, attacks=attack, count=arguments.count, **settings) for attack in GENERATED]
-        claims = [claim for run in runs for claim in run.claims]
-        report_wording(claims, corpus)
-    write_sheet(arguments.sheets, "quality", {"GEM": claims} | {f.stem: read_claims(f) for f in arguments.beside})
-    report_ratings(read_rated(arguments.sheets, "quality"))
+    groups = {file.stem: read_claims(file) for file in arguments.beside}
+    for part in arguments.parts:
+        groups |= PARTS[part](arguments)
+    write_sheet(arguments.sheets, name := "-".join(arguments.parts), groups)
+    report_ratings(read_rated(arguments.sheets, name), arguments.cache)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Linear layers in 8-bit integers, for x86 processors.
 
 Each token has a scale of its own, so its result does not depend on its batch. A few channels of a Transformer are far
-larger than the rest and would set that scale, so a calibration run finds them, and their size is moved into the weights.
+larger than the rest and would set that scale, so calibration finds them, and their size is moved into the weights.
 """
 
 from collections.abc import Callable
