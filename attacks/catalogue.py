@@ -43,6 +43,6 @@ def round_robin(attacks: Sequence[str]) -> list[str]:
     return [name for _, _, name in sorted(turns)]
 
 
-def models_used(preset: str, stream: str) -> list[str]:
-    """The pretrained models that a stream needs beside GEM's base."""
-    return [] if preset == PAPER else [TOXICITY] if stream == CONSTRUCTED else [TOXICITY, ENTAILMENT]
+def models_used(preset: str) -> list[str]:
+    """The pretrained models that a preset needs beside GEM's base."""
+    return [] if preset == PAPER else [TOXICITY, ENTAILMENT]

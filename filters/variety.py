@@ -9,7 +9,7 @@ from filters.paper import distance
 
 NEAR_DISTANCE = 0.3
 SHARED_WORDS = 0.8
-MOST_USES = 5  # of one fact, by constructed claims
+MOST_USES = 8  # of one sentence, by constructed claims: it gives four true ones and four false
 
 
 def facts_used(claim: Claim) -> list[object]:

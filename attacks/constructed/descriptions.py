@@ -1,118 +1,88 @@
-"""Describing one article through another that links to it: "the director of Jaws".
-
-Only relations with one answer will do. "A friend of Ada was born in 1900" can never be refuted.
-"""
+"""Other ways to name an article's subject: through an article that links to it, or by which namesake it is."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from attacks.constructed.events import in_sentence, is_named_thing
-from attacks.constructed.kinds import class_of
-from data.articles import Article, Link
-from data.claims import Reference
+from attacks.constructed.facts import Ground, as_sentence
+from data.articles import Article
 from data.index.corpus import Corpus
-from data.text.subjects import statements, subject_of
+from data.text.subjects import is_about_title, mention, predicates, subject_of
 
-_ROLE = r"(?:the )?(?:[A-Z][a-z]+ )?(?:(?:[a-z-]+ ){1,4}(?<! and )(?<! with )(?<! of )(?<! from )(?<! to )(?<! by ))?"
-# What may stand between the subject and the participle: nothing that could bring in another work to be its subject.
-_PLAIN = (
-    r"(?:(?!\b(?:based|adapt\w+|from|of|about|by|to|co-\w+|originally|formerly|mostly|partly|largely|mainly)\b)[^;])*?"
-)
-
-
-def _by(participle: str) -> str:
-    verbs = rf"(?:[a-z]+(?:ed|en) and )?{participle}(?: and [a-z]+(?:ed|en))?"
-    return rf" (?:was|is)(?: an? {_PLAIN},?)? {verbs} (?:in \d{{4}} )?by {_ROLE}"
-
-
-@dataclass(frozen=True)
-class Relation:
-    description: str
-    leads: str  # what the describing article says, up to the link
-    to: tuple[str, ...]  # the classes that the described article may have
-    asked_of: str = ""  # the class of article that can be asked about it when it says nothing
-    signs: str = ""  # words whose presence means that such an article does say something
-
-
-_PERSON, _BODY = ("person",), ("organisation",)
-_WORK_BY = rf" is (?:an?|the) {_PLAIN}(?:%s) (?:recorded |written |composed |painted )?by {_ROLE}"
-
-RELATIONS = (
-    Relation(
-        "the founder of {}", _by("founded"), _PERSON, "organisation", r"found|establish|creat|start|form|launch|\bby\b"
-    ),
-    Relation(
-        "the birthplace of {}",
-        " was born in ",
-        ("place",),
-        "person",
-        r"born in|birth|native|raised|grew|home|origin|\d{4}\)?,? in [A-Z]|\d{4}, [A-Z]",
-    ),
-    Relation("the namesake of {}", rf" (?:is|was) named (?:after|for|in honou?r of) {_ROLE}", _PERSON),
-    Relation("the parent company of {}", r" is (?:an? (?:wholly owned )?subsidiary of|owned by) (?:the )?", _BODY),
-    Relation("the director of {}", _by("directed"), _PERSON),
-    Relation("the writer of {}", _by("written"), _PERSON),
-    Relation("the producer of {}", _by("produced"), _PERSON),
-    Relation("the creator of {}", _by("created"), _PERSON),
-    Relation("the designer of {}", _by("designed"), _PERSON),
-    Relation("the host of {}", _by("hosted"), _PERSON),
-    Relation("the developer of {}", _by("developed"), _BODY + _PERSON),
-    Relation("the publisher of {}", _by("published"), _BODY),
-    Relation("the operator of {}", _by("operated"), _BODY),
-    Relation("the artist behind {}", _WORK_BY % "song|single|album", _PERSON + _BODY),
-    Relation("the author of {}", _WORK_BY % "novel|novella|book|play|poem|tragedy|memoir", _PERSON),
-    Relation("the composer of {}", _WORK_BY % "opera|ballet|symphony", _PERSON),
-    Relation("the painter of {}", _WORK_BY % "painting|portrait", _PERSON),
-    Relation("the place where {} is based", rf"(?: is| is an? {_PLAIN},?) (?:based|headquartered) in ", ("place",)),
-)
-
+# What leads up to a link, and what that makes the linked subject. Only relations with one answer will do: a claim
+# about "a friend of Ada" can never be refuted.
+PEOPLE = {
+    "directed by": "director",
+    "founded by": "founder",
+    "created by": "creator",
+    "designed by": "designer",
+    "hosted by": "host",
+    "named after": "namesake",
+    "named for": "namesake",
+    "(?:novel|novella|book|play|poem|tragedy|memoir)(?: written)? by": "author",
+    "(?:opera|ballet|symphony)(?: composed)? by": "composer",
+    "(?:painting|portrait) by": "painter",
+}
+ANYONE = {
+    "developed by": "developer",
+    "published by": "publisher",
+    "owned by": "owner",
+    "operated by": "operator",
+    "was born in": "birthplace",
+    "(?:song|single|album)(?: recorded)? by": "artist",
+}
+# These bring in another work, to which the relation may belong.
+_ANOTHER_WORK = re.compile(r"\b(?:based|adapt\w+|from|of|about|to|for|originally|formerly|mostly|partly|co-\w+)\b")
+_SHARED = re.compile(r"\bco-?(?:found|direct|writ|wrote|creat|host|author|own|develop)")
 # The name must end there: "by Lennon and McCartney" has two answers.
-_ALONE = (
-    r"(?=\.?$|,? (?:in|on|from|for|that|which|who|with an?|based)\b"
-    r"|,? (?:and )?(?:[a-z]+ed|was|is|starring|written)\b(?! by [A-Z]\w+ and))"
-)
+_ALONE = r"(?=\.$|,? (?:in|on|from|for|that|which|who|based)\b|,? (?:and )?(?:[a-z]+ed|was|is|starring|written)\b)"
 
 
 @dataclass(frozen=True)
 class Description:
     text: str
-    page: str  # the describing article
     described: Article
-    evidence: tuple[Reference, ...]
+    ground: Ground
 
 
-def _unmarked_links(corpus: Corpus, article: Article, said: str) -> Iterator[Link]:
-    """Where a sentence has no links, a full name counts as one if that person's article names this one back."""
-    for name in re.findall(r"(?<=by )(?:[a-z]+ )*([A-Z][\w.'-]+(?: [A-Z][\w.'-]*\w)+)", said):
-        if (target := corpus.get(name)) and article.name in target.text:
-            yield Link(name, name)
-
-
-def _direct(corpus: Corpus, article: Article, subject: str) -> Iterator[Description]:
-    for relation in RELATIONS:
-        found = [
-            Description(relation.description.format(subject), article.id, target, ((article.id, sentence.line),))
-            for place, said in statements(article).items()
-            if place <= 3 or relation.asked_of == "person"
-            if re.match(relation.leads, said)
-            for sentence in [article.sentences[place]]
-            for link in sentence.links or _unmarked_links(corpus, article, said)
-            if link.anchor[0].isupper() and re.match(f"(?:{relation.leads}){re.escape(link.anchor)}{_ALONE}", said)
-            if (target := corpus.follow(link)) and target.sentences and "#" not in link.target
-            if class_of(subject_of(target)) in relation.to and set(link.anchor.split()) <= set(target.title.split())
-        ]
-        shared = re.search(r"\bco-?(?:found|direct|writ|wrote|produc|creat|host|author)", article.text)
-        if len({description.described.id for description in found}) == 1 and not shared:
-            yield found[0]
+def _linked(corpus: Corpus, article: Article, lead: str, role: str) -> Iterator[Description]:
+    text = f"the {role} {'behind' if role == 'artist' else 'of'} {mention(article)}"
+    for sentence, predicate in predicates(article).items():
+        for link in sentence.links if re.search(lead, predicate.text) else ():
+            titles = r"(?:the )?(?:[A-Z][a-z]+ )?(?:(?!and |with |of |from |to |by )[a-z-]+ ){0,4}" * (
+                role != "birthplace"
+            )
+            found = re.search(rf" {lead} {titles}{re.escape(link.anchor)}{_ALONE}", predicate.text)
+            if not found or _ANOTHER_WORK.search(predicate.text[: found.start()]) or "#" in link.target:
+                continue
+            target = corpus.follow(link)
+            if target and is_about_title(target) and set(link.anchor.split()) <= set(target.title.split()):
+                plain = as_sentence(f"{link.anchor} is {text.rstrip(',')}")
+                yield Description(text, target, Ground(article, sentence, plain))
 
 
 def descriptions(corpus: Corpus, article: Article) -> Iterator[Description]:
-    """Of the articles one link away, and two: "the birthplace of the author of Emma"."""
-    if not article.sentences or not is_named_thing(article):
-        return
-    for near in _direct(corpus, article, in_sentence(article)):
-        yield near
-        for far in _direct(corpus, near.described, near.text):
-            if far.described.id != article.id:
-                yield Description(far.text, article.id, far.described, near.evidence + far.evidence)
+    """Of the articles that this one links to: "the director of Jaws"."""
+    for lead, role in () if _SHARED.search(article.text) else (PEOPLE | ANYONE).items():
+        found = list(_linked(corpus, article, lead, role))
+        alone = len(found) == 1 == len(re.findall(lead, article.text))
+        if alone and (lead in ANYONE or subject_of(found[0].described).is_person):
+            yield found[0]
+
+
+def sense(corpus: Corpus, article: Article) -> Description | None:
+    """For a title with a qualifier, the name with what its definition calls it: "the ice hockey player Tom Hale"."""
+    qualifier, subject = article.title.removeprefix(article.name).strip(" ()"), subject_of(article)
+    first = article.sentences[0]
+    definition = predicates(article)[first].text
+    # A qualifier may be a field and no kind of thing. Then the definition goes on to the noun: "ice hockey player".
+    noun = rf"\b{re.escape(qualifier)}(?: {subject.kind}\b|(?=[,.]| (?:and|who|that|by|from|of|in|[a-z]+(?:ed|ing))\b))"
+    found = re.match(rf" (?:is|was) (?:an?|the) (?:(?! (?:of|in|for|by|on|from|who|that) ).)*?({noun})", definition)
+    if not found or not found[1].split()[-1].islower() or ", " in article.name:
+        return None
+    rivals = [other for other in corpus.called(article.name) if other.id != article.id and other.sentences]
+    if any(found[1] in other.title or found[1] in other.sentences[0].text for other in rivals):
+        return None
+    name = subject.phrase if subject.phrase.startswith('"') else article.name
+    plain = as_sentence(f"{name} is {'an' if found[1][0] in 'aeiouAEIOU' else 'a'} {found[1]}")
+    return Description(f"the {found[1]} {name}", article, Ground(article, first, plain))

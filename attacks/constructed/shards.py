@@ -1,13 +1,14 @@
 """Constructed claims in shards. Each shard draws on one slice of the corpus's pages."""
 
 from collections.abc import Sequence
+from itertools import islice
 from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
 
-from attacks.constructed.claims import triples
-from attacks.constructed.quantities import gather
+from attacks.constructed.claims import TURNS, claim_sets
+from attacks.constructed.pool import Pool
 from attacks.shards import Shard
 from data.claims import Claim
 from data.index.corpus import Corpus
@@ -19,7 +20,8 @@ from filters.rule import Source, first_reason
 from filters.safety import sensitive_matter, toxic
 
 PAGES = 400
-VISITS = 1000  # room for a shard's triples, each of which is one visit
+VISITS = len(TURNS)  # of a first shard; each makes one set of claims
+MOST_GROWTH = 16
 
 
 def page_order(corpus: Corpus, seed: int) -> NDArray[np.int32]:
@@ -33,26 +35,29 @@ def shards_in_round(corpus: Corpus) -> int:
 def screen(
     made: Sequence[list[Claim]], corpus: Corpus, vocabulary: Vocabulary
 ) -> tuple[list[list[Claim]], list[Claim]]:
-    """The triples that pass, and the claims of the others. A triple falls as one, or labels would be unbalanced."""
+    """The sets that pass, and the claims of the others. A set falls as one, or labels would be unbalanced."""
 
     def reason(claim: Claim) -> str | None:
         source = Source(corpus[claim.wiki_a or ""], corpus[claim.wiki_b or claim.wiki_a or ""], vocabulary)
         return first_reason((length, markup, sensitive_matter), claim, source)
 
-    claims = [claim for triple in made for claim in triple]
+    claims = [claim for group in made for claim in group]
     reasons = {claim: reason(claim) or rude for claim, rude in zip(claims, toxic(claims), strict=True)}
-    failing = [triple for triple in made if any(reasons[claim] for claim in triple)]
-    rejected = [claim.rejected(reasons[claim] or "twin_rejected") for triple in failing for claim in triple]
-    return [triple for triple in made if triple not in failing], rejected
+    failing = [group for group in made if any(reasons[claim] for claim in group)]
+    rejected = [claim.rejected(reasons[claim] or "twin_rejected") for group in failing for claim in group]
+    return [group for group in made if group not in failing], rejected
 
 
 def construct_shard(
     retriever: Retriever, vocabulary: Vocabulary, attacks: Sequence[str], seed: int, shard: int
 ) -> Shard:
-    """A later round goes over the same pages, and draws other claims from them."""
+    """A later round goes over the same pages, and takes the next of their sets: twice as many, up to a limit."""
     corpus = retriever.corpus
     slices = shards_in_round(corpus)
-    pool = gather(map(corpus.at, page_order(corpus, seed)[shard % slices :: slices]), retriever)
-    passing, rejected = screen(list(triples(pool, attacks, Random(f"{seed} {shard}")))[:VISITS], corpus, vocabulary)
-    claims = [(visit, claim) for visit, triple in enumerate(passing) for claim in triple]
-    return Shard(claims + [(0, claim) for claim in rejected], VISITS, 0, {})
+    round_, index = divmod(shard, slices)
+    sizes = [VISITS * min(2**earlier, MOST_GROWTH) for earlier in range(round_ + 1)]
+    pool = Pool(map(corpus.at, page_order(corpus, seed)[index::slices]), retriever)
+    sets = claim_sets(pool, attacks, Random(f"{seed} {index}"))
+    passing, rejected = screen(list(islice(sets, sum(sizes[:-1]), sum(sizes))), corpus, vocabulary)
+    claims = [(visit, claim) for visit, group in enumerate(passing) for claim in group]
+    return Shard(claims + [(0, claim) for claim in rejected], sizes[-1], 0, {})

@@ -1,149 +1,109 @@
-"""The wordings of each constructed attack. Every one can come out true, false or unverifiable."""
+"""The templates of each constructed attack."""
 
-import operator
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from attacks.constructed import numerals
-from attacks.constructed.measures import HEIGHT, LENGTH, METRES, POPULATION
-from attacks.constructed.numerals import Show, plural_count
-from attacks.constructed.quantities import Draw, age, amount, excess, month, year, years_until
-
-Test = Callable[[int, int], bool]
-
-IS, IS_NOT, ABOVE, BELOW = operator.eq, operator.ne, operator.gt, operator.lt
+from attacks.constructed.dates import century, half_of_year, month_bound, not_until, part_of_decade, part_of_year
+from attacks.constructed.expressions import (
+    Express,
+    age_bound,
+    bound,
+    conversion,
+    converted_bound,
+    exact_age,
+    fraction_bound,
+    same_limit,
+    sides,
+    times,
+    top_placings,
+    top_ranks,
+)
 
 
 @dataclass(frozen=True)
 class Template:
-    """A claim that says `test(quantity, n)`. Where the text has no {n}, n is 0."""
+    """It puts an expression in the place of a fact's quantity."""
 
-    text: str
-    draw: Draw
-    test: Test
-    show: Show = str
-    step: int = 1  # the scale on which a wrong n strays
-    lure: int = 0  # a wrong n this far off is shown as the very number that the evidence has
+    name: str  # a claim keeps it as its `wording`
+    source: str  # the facts that it takes from a `Pool`
+    express: Express
+    preposition: str = ""  # before the expression
+    negated: bool = False  # "was" becomes "was not"
+    opening: str = ""  # before the whole clause
+    denied: bool = False  # by the opening
+    weight: float = 1  # how often it is chosen: less if it is stiff, or seldom has an unverifiable claim
 
-
-_YEAR, _DESCRIBED, _SENSE = year("named"), year("described"), year("sense")
-_ORDER, _GAP, _DESCRIBED_ORDER = years_until("named"), years_until("named", forward=True), years_until("described")
-
-
-def _shifted(text: str, draw: Draw, by: int) -> Template:
-    """{n} is the year plus `by`. A false claim may show the year itself, as if the sum had not been done."""
-    return Template(text, draw, IS, numerals.shifted(by), lure=-by)
+    @property
+    def is_reversed(self) -> bool:
+        """Whether a claim is true where its expression is false. "Not until 1998" says that it was in 1998."""
+        return (self.negated and self.preposition != "until") != self.denied
 
 
-def _each(draw: Draw, *tests: tuple[Test, str]) -> tuple[Template, ...]:
-    return tuple(Template(text, draw, test) for test, text in tests)
+def _of(prefix: str, *templates: Template) -> tuple[Template, ...]:
+    """The same templates, for facts whose subject is named in another way."""
+    return tuple(replace(one, name=prefix + one.name, source=prefix + one.source) for one in templates)
 
+
+def _both_bounds(
+    what: str, source: str, express: Callable[..., Express] = bound, weight: float = 1
+) -> tuple[Template, ...]:
+    return (
+        Template(f"more than {what}", source, express("more than", above=True), weight=weight),
+        Template(f"less than {what}", source, express("less than", above=False), weight=weight * 0.6),
+    )
+
+
+PART_OF_YEAR = Template("in late 1998", "events", part_of_year, "in", weight=2)
+PART_OF_DECADE = Template("in the late 1990s", "events", part_of_decade, "in", weight=2)
+BEFORE = Template("before June 1998", "events", month_bound(earlier=True), "before", weight=0.6)
+AFTER = Template("after June 1998", "events", month_bound(earlier=False), "after", weight=0.4)
+BOUNDS = _both_bounds("an amount", "amounts", weight=1.5)
+NOT_IN = Template("not in late 1998", "passive events", part_of_year, "in", negated=True)
+NO_MORE = Template("no more than an amount", "amounts", bound("no more than", above=False))
+_UNTRUE, _NOT_WRONG = "It is not true that", "It would not be wrong to say that"
 
 TEMPLATES = {
     "comparison": (
-        *_each(
-            _ORDER,
-            (ABOVE, "{it} {did} before {it2} {did2}."),
-            (ABOVE, "{it} {did} longer ago than {it2} {did2}."),
-            (BELOW, "{it} {did} more recently than {it2} {did2}."),
-            (BELOW, "{it} {did} no earlier than {it2} {did2}."),
-            (BELOW, "{it} {did_not} until after {it2} {did2}."),
-            (BELOW, "By the time {it} {did}, the year in which {it2} {did2} was already past."),
-            (ABOVE, "When {it} {did}, the year in which {it2} {did2} still lay in the future."),
-            (BELOW, "Less time has passed since {it} {did} than since {it2} {did2}."),
-            (BELOW, "It is false that {it} {did} earlier than {it2} {did2}."),
-            (ABOVE, "It is wrong to say that {it} {did} later than {it2} {did2}."),
-            (BELOW, "The idea that {it} {did} before {it2} {did2} gets the order wrong."),
-        ),
-        *_each(
-            excess(POPULATION),
-            (ABOVE, "More people lived in {it} than in {it2} at the {year} census."),
-            (BELOW, "The {year} census counted fewer residents in {it} than in {it2}."),
-        ),
-        Template("{it} is longer than {it2}.", excess(LENGTH), ABOVE),
-        Template("{it} is not as high as {it2}.", excess(HEIGHT), BELOW),
+        BEFORE,
+        AFTER,
+        *BOUNDS,
+        Template("at least an amount", "amounts", bound("at least", above=True)),
+        Template("before another event", "orders", sides("after", "before"), weight=0.4),
+        Template("before another subject", "rival events", sides("after", "before"), weight=0.6),
+        Template("larger than another subject", "larger", sides("larger", "smaller"), weight=0.4),
     ),
     "calculation": (
-        *_each(
-            age,
-            (IS, "{it} died at the age of {n}."),
-            (IS_NOT, "{it} died at an age other than {n}."),
-            (BELOW, "{it} did not live to be {n}."),
-        ),
-        Template("{it} was {n} years old at the time of death.", age, IS, numerals.in_words),
-        Template("{it} {did} more than {n} years before {it2} {did2}.", _GAP, ABOVE, plural_count),
-        Template("{it2} {did2} less than {n} years after {it} {did}.", _GAP, BELOW, plural_count),
-        Template("The year when {it} {did} came {n} years before the year when {it2} {did2}.", _GAP, IS, plural_count),
-        Template("{it} {did} in the {n} century.", _YEAR, IS, numerals.century, step=30),
-        Template("{it} {did} during the {n} century.", _YEAR, IS, numerals.half_century, step=15),
-        Template("{it} {did} in the year that came {n}.", _YEAR, IS, numerals.years_before(2025)),
-        _shifted("The year in which {it} {did}, plus ten, is {n}.", _YEAR, 10),
-        _shifted("Adding five to the year in which {it} {did} gives {n}.", _YEAR, 5),
-        Template("{it} had more than {n} hundred residents in {year}.", amount(POPULATION, 100), ABOVE, plural_count),
-        Template("{it} is more than {n} miles long.", amount(LENGTH, METRES["miles"]), ABOVE, plural_count),
-        Template("{it} is less than {n} kilometres long.", amount(LENGTH, METRES["km"]), BELOW, plural_count),
-        Template("{it} is more than {n} feet high.", amount(HEIGHT, METRES["feet"]), ABOVE, plural_count),
+        Template("in another unit", "convertible", conversion, weight=0.5),
+        *_both_bounds("an amount in another unit", "amounts", converted_bound, 0.7),
+        *_both_bounds("a length of time", "lengths of time", weight=1.5),
+        Template("at the age of 30", "ages", exact_age),
+        Template("before the age of 30", "ages", age_bound),
+        Template("more than a sum", "sums", bound("more than", above=True), weight=0.2),
+        Template("more than a difference", "excesses", bound("more than", above=True), weight=0.2),
+        Template("more than twice", "ratios", times("more than", above=True), weight=0.3),
     ),
-    "negation": _each(
-        _YEAR,
-        (IS_NOT, "{it} {did_not} in {n}."),
-        (IS_NOT, "The year in which {it} {did} is something other than {n}."),
-        (BELOW, "{it} {did} no later than {n}."),
-        (IS_NOT, "It is a myth that {it} {did} in {n}."),
-        (IS_NOT, 'The sentence "{it} {did} in {n}" contains an error.'),
-        (IS_NOT, "The claim that {it} {did} in {n} gets the date wrong."),
-        (IS_NOT, "A text stating that {it} {did} in {n} would need correcting."),
-        (IS_NOT, "Only an incorrect account would say that {it} {did} in {n}."),
-        (IS_NOT, "In a fairly marked quiz, the answer that {it} {did} in {n} would earn no points."),
+    "negation": (
+        Template("not until late 1998", "passive events", not_until, "until", negated=True, weight=3),
+        Template("no later than June 1998", "events", month_bound(earlier=True), "no later than", weight=0.3),
+        NO_MORE,
+        Template("no more than a limit", "limits", same_limit),
     ),
-    "double-negation": _each(
-        _YEAR,
-        (IS, "It is not true that {it} {did_not} in {n}."),
-        (IS, "That {it} {did_not} in {n} is false."),
-        (IS, "It is a myth that {it} {did_not} in {n}."),
-        (IS, "The denial that {it} {did} in {n} is false."),
-        (IS, "The claim that {it} {did_not} in {n} is at odds with the facts."),
-        (IS, "A text stating that {it} {did_not} in {n} would be in error."),
-        (IS, "The statement that {it} {did} in {n} is anything but false."),
-        (IS_NOT, "It is not false that {it} {did_not} in {n}."),
-        (BELOW, "It is untrue that {it} {did_not} before {n}."),
+    "double-negation": (
+        replace(NOT_IN, name="not true that not in late 1998", opening=_UNTRUE, denied=True),
+        replace(NO_MORE, name="not true that no more than an amount", opening=_UNTRUE, denied=True),
+        Template("not wrong that in another unit", "convertible", conversion, opening=_NOT_WRONG),
     ),
-    "chain": (
-        *_each(
-            _DESCRIBED,
-            (IS, "{it} {did} in {n}."),
-            (IS_NOT, "{it} {did} in some year other than {n}."),
-            (BELOW, "{it} {did} in {n} at the very latest."),
-            (IS, "The report that {it} {did_not} in {n} is at odds with the facts."),
-        ),
-        *_each(
-            _DESCRIBED_ORDER,
-            (ABOVE, "{it} {did} further back in time than {it2} {did2}."),
-            (BELOW, "{it} {did} later than {it2} {did2}."),
-        ),
-        _shifted("The year in which {it} {did}, minus four, is {n}.", _DESCRIBED, -4),
-    ),
+    "chain": _of("described ", PART_OF_YEAR, PART_OF_DECADE, BEFORE, AFTER, *BOUNDS),
     "paraphrase": (
-        Template("{it} {did} in the year {n}.", _YEAR, IS, numerals.spoken_year),
-        Template("{it} {did} in the {n} month of {year}.", month, IS, numerals.month_number),
-        *_each(
-            _YEAR,
-            (ABOVE, "{it} {did} in {n} at the earliest."),
-            (BELOW, "{it} {did} in {n} or some earlier year."),
-            (ABOVE, "The year {n} had already ended when {it} {did}."),
-        ),
-        _shifted("The last full calendar year before {it} {did} was {n}.", _YEAR, -1),
-        _shifted("The year after the one in which {it} {did} was {n}.", _YEAR, 1),
-        _shifted("The year {n} marked the tenth anniversary of the day {it} {did}.", _YEAR, 10),
+        PART_OF_YEAR,
+        PART_OF_DECADE,
+        Template("in the first half of 1998", "events", half_of_year, "in", weight=0.5),
+        Template("in the 19th century", "events", century, "in", weight=0.5),
+        Template("over an amount", "amounts", bound("over", above=True), weight=1.5),
+        *_both_bounds("half", "shares", fraction_bound, 0.4),
+        Template("a limit in another unit", "fixed", conversion, weight=3),
+        Template("one of the ten largest", "ranks", top_ranks, weight=0.5),
+        Template("in the top ten", "placings", top_placings, weight=0.5),
     ),
-    "polysemy": (
-        *_each(
-            _SENSE,
-            (ABOVE, "Namesakes aside, {it} {did} after {n}."),
-            (IS_NOT, "The year {n} is not the one in which {it} {did}."),
-            (BELOW, "{it} {did} in {n} at the latest."),
-            (IS, "Any claim that {it} {did_not} in {n} would be in error."),
-        ),
-        _shifted("The year in which {it} {did}, plus three, is {n}.", _SENSE, 3),
-    ),
+    "polysemy": _of("namesakes' ", PART_OF_YEAR, PART_OF_DECADE, BEFORE, AFTER, *BOUNDS),
 }

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from math import ceil
 from random import Random
 
 from attacks.catalogue import CONSTRUCTED, GEM_EDIT, GEM_SUPPORT, GUIDED, round_robin, streams
-from attacks.constructed.quantities import gather
+from attacks.constructed.pool import Pool
 from attacks.constructed.shards import construct_shard, page_order, screen
 from attacks.generated.generation import CANDIDATES, Generation
 from attacks.search.budget import QueryBudget, doubt
-from attacks.search.constructed import best_triples, search_constructed
+from attacks.search.constructed import best_sets, search_constructed
 from attacks.search.generated import GemSearch
 from attacks.shards import Shard, visits
 from data.claims import Claim
@@ -39,18 +40,20 @@ class AimedRun:
         corpus, kinds = self.retriever.corpus, streams(self.attacks)[CONSTRUCTED]
         turns = round_robin(self.attacks)
         share = turns.count(CONSTRUCTED) / len(turns)
-        pool = gather(map(corpus.at, islice(page_order(corpus, self.seed), POOL_PAGES)), self.retriever)
+        pool = Pool(map(corpus.at, islice(page_order(corpus, self.seed), POOL_PAGES)), self.retriever)
         scores = search_constructed(
             pool,
             kinds,
-            lambda triples: screen(triples, corpus, self.vocabulary)[0],
+            lambda sets: screen(sets, corpus, self.vocabulary)[0],
             self.budget,
             round(share * self.budget.size),
             self.learn,
             Random(self.seed),
         )
-        chosen = best_triples(scores, -int(-share * self.count // 3))
-        kept = [(index, claim) for index, claims in enumerate(chosen) for claim in Random(index).sample(claims, 3)]
+        chosen = best_sets(scores, ceil(share * self.count))
+        kept = [
+            (index, claim) for index, claims in enumerate(chosen) for claim in Random(index).sample(claims, len(claims))
+        ]
         others = scores.keys() - {claim for _, claim in kept}
         spare = [(0, claim.rejected("not_best")) for claim in scores if claim in others]
         return Shard(kept + spare, max(1, len(chosen)), 0, {})

@@ -1,10 +1,9 @@
-"""Searching among wordings and facts that keep the label.
+"""Searching among templates and facts that keep the label.
 
-Left free, a search would pair each wording with the one label that it fails on, and the wording would give the
-label away. So claims are tried, and kept, in triples: one of each label in the same wording.
+Left free, a search would pair each template with the one label that it fails on, and the template would give the
+label away. So claims are tried, and kept, in sets: one of each label that the template has.
 """
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle, islice
@@ -14,30 +13,30 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
-from attacks.constructed.claims import FAR, NEAR, triple
-from attacks.constructed.quantities import Pool
+from attacks.constructed.claims import Taken, claim_set
+from attacks.constructed.pool import Pool
 from attacks.constructed.templates import TEMPLATES
 from attacks.search.budget import QueryBudget, doubt
 from attacks.search.tdgpn import Episode, Settings, Tdgpn
-from data.claims import LABELS, Claim
+from data.claims import LABELS, REFUTES, SUPPORTS, Claim
 from filters.variety import MOST_USES, facts_used
 
-KIND_SHARE, WORDING_SHARE = 0.25, 0.06
+ATTACK_SHARE, TEMPLATE_SHARE = 0.25, 0.08
 SETTINGS = Settings(learning_rate=0.08, rollouts=1, pacesetters=4)
 STALE_ROUNDS = 25
 
 Tried = Episode[str, list[Claim]]
-Screen = Callable[[list[list[Claim]]], list[list[Claim]]]  # drops the triples that fail a filter
+Screen = Callable[[list[list[Claim]]], list[list[Claim]]]  # drops the sets that fail a filter
 
 
-class WordingPolicy:
-    """For an attack, chooses a wording, and then whether wrong numbers are near or far. It starts uniform."""
+class TemplatePolicy:
+    """For an attack, chooses a template, and then whether its numbers are near the truth. It starts as a plain run."""
 
     def __init__(self, pool: Pool, attacks: Sequence[str], random: Random) -> None:
         self._pool, self._random = pool, random
         self._logits = {
             attack: (
-                torch.zeros(len(TEMPLATES[attack]), requires_grad=True),
+                torch.tensor([float(t.weight) for t in TEMPLATES[attack]]).log().requires_grad_(),
                 torch.zeros(len(TEMPLATES[attack]), 2, requires_grad=True),
             )
             for attack in attacks
@@ -47,15 +46,15 @@ class WordingPolicy:
         return [table for tables in self._logits.values() for table in tables]
 
     def _options(self, attack: str, actions: Sequence[int]) -> Tensor:
-        wordings, strays = self._logits[attack]
-        return (strays[actions[0]] if actions else wordings).log_softmax(0)
+        templates, nearness = self._logits[attack]
+        return (nearness[actions[0]] if actions else templates).log_softmax(0)
 
     def _complete(self, attack: str, actions: tuple[int, ...]) -> Tried:
         while len(actions) < 2:
             odds = self._options(attack, actions).exp().tolist()
             actions += tuple(self._random.choices(range(len(odds)), odds))
-        wording, strays = TEMPLATES[attack][actions[0]], (NEAR, FAR)[actions[1]]
-        return Episode(attack, actions, (0, 1), triple(self._pool, attack, wording, strays, self._random, Counter(), 1))
+        made = claim_set(self._pool, attack, TEMPLATES[attack][actions[0]], not actions[1], self._random, Taken())
+        return Episode(attack, actions, (0, 1), made)
 
     def complete(self, starts: Sequence[tuple[str, tuple[int, ...]]]) -> list[Tried]:
         return [self._complete(*start) for start in starts]
@@ -67,33 +66,37 @@ class WordingPolicy:
         ]
 
 
-def _best_triple(ranked: dict[str | None, list[Claim]], used: Counter[object]) -> list[Claim]:
+def _best_set(ranked: dict[str | None, list[Claim]], used: Counter[object]) -> list[Claim]:
     claims: list[Claim] = []
     for label in LABELS:
         load = used + Counter(fact for claim in claims for fact in facts_used(claim))
         claims += islice((c for c in ranked[label] if all(load[fact] < MOST_USES for fact in facts_used(c))), 1)
-    return claims if len(claims) == len(LABELS) else []
+    return claims if {SUPPORTS, REFUTES} <= {claim.label for claim in claims} else []
 
 
-def best_triples(scores: dict[Claim, float], count: int) -> list[list[Claim]]:
-    """The `count` hardest triples, regrouped within each wording, with no kind or wording taking over."""
+def best_sets(scores: dict[Claim, float], count: int) -> list[list[Claim]]:
+    """The hardest sets, until they hold `count` claims. They are regrouped within each template.
+
+    No attack or template takes over while another has a set to offer.
+    """
     ranked: defaultdict[str | None, dict[str | None, list[Claim]]] = defaultdict(lambda: defaultdict(list))
     for claim in sorted(scores, key=lambda claim: -scores[claim]):
         ranked[claim.wording][claim.label].append(claim)
-    kind_room = max(int(KIND_SHARE * count), math.ceil(count / max(1, len({claim.attack for claim in scores}))))
-    wording_room = max(math.ceil(WORDING_SHARE * count), math.ceil(count / max(1, len(ranked))))
     used: Counter[object] = Counter()
     chosen: list[list[Claim]] = []
-    while len(chosen) < count:
-        offers = filter(None, (_best_triple(by_label, used) for by_label in ranked.values()))
-        open_ones = [
-            o for o in offers if used[o[0].attack, "kind"] < kind_room and used[o[0].wording, "wording"] < wording_room
-        ]
-        if not open_ones:
+
+    def rank(offer: list[Claim]) -> tuple[bool, float]:
+        attack, template = used[offer[0].attack, "attack"] + len(offer), used[offer[0].wording, "template"]
+        has_room = attack <= ATTACK_SHARE * count and template < TEMPLATE_SHARE * count
+        return has_room, fmean(scores[claim] for claim in offer) if has_room else -template
+
+    while sum(map(len, chosen)) < count:
+        offers = list(filter(None, (_best_set(by_label, used) for by_label in ranked.values())))
+        if not offers:
             break
-        chosen.append(best := max(open_ones, key=lambda offer: sum(scores[claim] for claim in offer)))
-        used.update([(best[0].attack, "kind"), (best[0].wording, "wording"), *(f for c in best for f in facts_used(c))])
+        chosen.append(best := max(offers, key=rank))
         for claim in best:
+            used.update([(claim.attack, "attack"), (claim.wording, "template"), *facts_used(claim)])
             ranked[claim.wording][claim.label].remove(claim)
     return chosen
 
@@ -103,7 +106,7 @@ def search_constructed(
 ) -> dict[Claim, float]:
     """Every claim tried within `queries`, and how far it broke the checkers. Without `learn`, this is best-of-N."""
     scores: dict[Claim, float] = {}
-    limit, policy = min(budget.size, budget.spent + queries), WordingPolicy(pool, attacks, random)
+    limit, policy = min(budget.size, budget.spent + queries), TemplatePolicy(pool, attacks, random)
 
     def reward(episodes: Sequence[Tried]) -> list[float]:
         claims = [claim for passing in screen([e.result for e in episodes if e.result]) for claim in passing]
@@ -112,7 +115,7 @@ def search_constructed(
                 scores[claim] = doubt(answers, claim.label)
         return [fmean([scores.get(claim, 0) for claim in episode.result] or [0]) for episode in episodes]
 
-    # Attacks differ in how hard they are, and all must appear, so each one's wordings compete among themselves.
+    # Attacks differ in how hard they are, and all must appear, so each one's templates compete among themselves.
     learner, turns, stale = Tdgpn(policy, reward, SETTINGS, random), cycle(attacks), 0
     while budget.spent < limit and stale < STALE_ROUNDS:
         before, tasks = budget.spent, [next(turns)] * 4

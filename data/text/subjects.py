@@ -1,10 +1,10 @@
-"""What an article is about: how to name it, what kind of thing it is, and its sentences made to stand alone."""
+"""What an article is about: how to name it, what kind of thing it is, and what its sentences say of it."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from data.articles import Article
+from data.articles import Article, Sentence
 from data.text.cleaning import without_brackets
 from data.text.words import FUNCTION_WORDS, NAME_PARTICLES, WORD, content_words
 
@@ -15,20 +15,15 @@ _KIND_ENDS = re.compile(
     r"|best|(?<!an )(?<!a )(?<!the )(?:[a-z]{2,}[a-df-z]ed|known|written|built|held|made|set|found|born|starring"
     r"|given|serving|featuring|using|consisting|playing|representing|specializing|forming|flowing|currently))\b(?!-)"
 )
-_DATED_OPENING = re.compile(r"(In|On|Since|From|Between) ((?:[A-Z][a-z]+ |\d+,? |to |and )*\d{4}),? (.*)\.$")
+_DATED_OPENING = re.compile(
+    r"((?:In|On|From|As of) (?:[A-Z][a-z]+ |\d+,? |to )*\d{4}|(?:At|As of) the \d{4} census),? (?=\w)"
+)
+_POPULATION = re.compile(r"(?:The|Its) (?:(?:total|city|town)(?:'s)? )?population was (?=\d)")
 # "Founded in 1917, it is ..." says the same without its opening.
 _OPENING_ASIDE = re.compile(
     r"(?:(?:[A-Z][a-z]+ly )?(?:[A-Za-z]+ed|[Bb]orn|[Bb]uilt|[Kk]nown|[Ww]ritten)|An?|One) [^,]{3,90}, (?=\w)"
 )
-_KINDS = (
-    "album band book bridge building city club college company country county film game group island language "
-    "magazine network newspaper novel organization park party river school series show site song state station "
-    "team town university"
-).split()
-LEANS_ON_CONTEXT = re.compile(
-    r"\b(?:also|however|this|these|those|latter|again|therefore|thus|instead|then|there|too|another|such(?! as)"
-    r"|(?:that|same|following|next|previous) (?:year|season|month|day|time|period))\b"
-)
+FIRST_SENTENCES = 60  # of an article, that are read for what they say of its subject
 
 
 @dataclass(frozen=True)
@@ -36,6 +31,15 @@ class Subject:
     phrase: str  # as it opens a sentence: "The Danube", "A black hole"
     kind: str  # the noun that defines it, or "" where the first sentence defines nothing
     is_person: bool
+
+
+@dataclass(frozen=True)
+class Predicate:
+    """ "In 1903 she won a prize." has the text " won a prize." and the opening "in 1903"."""
+
+    text: str
+    opening: str = ""
+    aside: str = ""  # before the subject: "Founded in 1917"
 
 
 @lru_cache(maxsize=4096)
@@ -91,43 +95,68 @@ def _kind(predicate: str) -> str:
     return nouns[-1] if nouns else ""
 
 
+def mention(article: Article) -> str:
+    """The subject as it reads in mid-sentence: "the Danube", or "Kent, Washington," with its second comma."""
+    phrase = subject_of(article).phrase
+    phrase += "," * bool(re.fullmatch(r"[^,\"]+, [A-Z][\w ]+", phrase))
+    return phrase if article.name.startswith("The ") else re.sub(r"^The ", "the ", phrase)
+
+
+def pronoun(article: Article) -> str | None:
+    """The one that the article uses for its subject."""
+    options = ("He", "She") if subject_of(article).is_person else ("It",)
+    used = {sentence.text.partition(" ")[0] for sentence in article.sentences}.intersection(options)
+    return used.pop().lower() if len(used) == 1 else None
+
+
+def is_about_title(article: Article) -> bool:
+    """Whether the first sentence defines the title, and that names one particular thing. A document's seldom does."""
+    if not article.sentences or article.is_list:
+        return False
+    first, phrase = article.sentences[0], subject_of(article).phrase
+    named = phrase.split()[-1].strip('"')[:1].isupper() and phrase.lower() not in FUNCTION_WORDS
+    plain = len(phrase) < 50 and not re.search(r"\d{4}|^An? |^The [a-z]|^(?:History|Presidency|Death) of ", phrase)
+    defined = first in predicates(article) and _COPULA.match(predicates(article)[first].text)
+    return bool(named and plain and defined and (article.encyclopedic or first.text.startswith(phrase)))
+
+
 @lru_cache(maxsize=1024)
-def statements(article: Article) -> dict[int, str]:
-    """The predicates of the sentences that can stand alone, by their place in the article."""
-    found = {place: predicate(article, sentence.text) for place, sentence in enumerate(article.sentences[:60])}
-    return {place: rest for place, rest in found.items() if rest}
+def predicates(article: Article) -> dict[Sentence, Predicate]:
+    """What each sentence says of the article's subject, where the subject's phrase can be put before that.
 
-
-def predicate(article: Article, sentence: str) -> str | None:
-    """What a sentence says of the article's subject, such that the subject's phrase can be put before it.
-
-    "In 1903 she won a prize." gives " won a prize in 1903." A sentence about something else, or one that
-    leans on its neighbours, gives None.
+    "It" or "The album" may be something that the text has turned to, so these count only in the second sentence, or
+    while every sentence so far is about the subject and brings in nothing else that they could mean.
     """
-    text = without_brackets(sentence)
-    if dated := _DATED_OPENING.match(text):
-        text = f"{dated[3][:1].upper()}{dated[3][1:]} {dated[1].lower()} {dated[2]}."
-    rest = _after_subject(article, text, defining=sentence == article.sentences[0].text)
-    if rest is None:
-        return None
-    rest = re.sub(r"^((?: (?:is|was|are|were|has|had|have))?) (?:also|then|later|subsequently)\b", r"\1", rest)
-    return rest if rest.endswith((".", '."')) and not LEANS_ON_CONTEXT.search(rest) else None
+    found: dict[Sentence, Predicate] = {}
+    unbroken = True
+    for index, sentence in enumerate(article.sentences[:FIRST_SENTENCES]):
+        text = without_brackets(sentence.text)
+        dated = _DATED_OPENING.match(text)
+        text = text[dated.end()].upper() + text[dated.end() + 1 :] if dated else text
+        rest = _after_subject(article, text, _references(article, unbroken), defining=index == 0)
+        if not rest and index <= 2 and (counted := _POPULATION.match(text)):
+            rest = f" had a population of {text[counted.end() :]}"
+        if rest and rest.endswith((".", '."')):
+            rest = re.sub(r"^((?: (?:is|was|are|were|has|had|have))?) (?:also|then|later|subsequently)\b", r"\1", rest)
+            aside = text.partition(", ")[0] if _OPENING_ASIDE.match(text) and index else ""
+            found[sentence] = Predicate(rest, dated[1][0].lower() + dated[1][1:] if dated else "", aside)
+        unbroken = unbroken and sentence in found and (index == 0 or not re.search(r"\b(?:an?|its) ", rest or ""))
+    return found
 
 
 @lru_cache(maxsize=1024)
-def _references(article: Article) -> re.Pattern[str]:
+def _references(article: Article, unnamed: bool) -> re.Pattern[str]:
     """The ways in which a sentence opens when it is about the article's subject."""
     subject, first = subject_of(article), article.sentences[0].text
     names = [subject.phrase, article.name, article.name.partition(", ")[0], f"The {article.name}"]
     if subject.is_person:
         surname = re.sub(r",? (?:Jr\.|Sr\.|[IVX]+)$", "", article.name).split()[-1]
-        return _opening([*names, "He", "She", surname])
+        return _opening([*names, *filter(None, [(pronoun(article) or "").title()]), surname])
     head = _COPULA.split(first, maxsplit=1)[0]
     acronyms = re.findall(r"(?<=[( ])[A-Z]{2,6}(?=[),;])", head)
-    nouns = [subject.kind, article.name.split()[-1], article.name.split()[-1].lower()]
-    nouns += [noun for noun in _KINDS if re.search(rf"\b{noun}\b", first[len(head) : len(head) + 70])]
-    pronoun = "They" if first[len(head) :].startswith((" are ", " were ")) else "It"
-    return _opening([*names, pronoun, *acronyms, *(f"The {noun}" for noun in nouns + acronyms if noun)])
+    names += [*acronyms, *(f"The {acronym}" for acronym in acronyms)]
+    plural = first[len(head) :].startswith((" are ", " were "))
+    return _opening(names + ["They" if plural else "It", f"The {subject.kind}"] * unnamed)
 
 
 def _opening(names: list[str]) -> re.Pattern[str]:
@@ -137,15 +166,13 @@ def _opening(names: list[str]) -> re.Pattern[str]:
     return re.compile(rf"(?!It (?:is|was|has been) \w+ (?:that|to) )(?:{either})(?= (?!{longer})[a-z]|'s |, [a-z])")
 
 
-def _after_subject(article: Article, text: str, defining: bool) -> str | None:
+def _after_subject(article: Article, text: str, references: re.Pattern[str], defining: bool) -> str | None:
     if defining and (copula := _COPULA.search(text)):
         head = text[: copula.start()]
         shared = set(content_words(head)) & set(content_words(article.name))
-        return text[copula.start() :] if shared and not re.search(r"\b(?:which|who|that)\b", head) else None
-    if named := _references(article).match(text):
+        return text[copula.start() :] if shared and not re.search(r"\b(?:which|who|that|when)\b", head) else None
+    if named := references.match(text):
         return text[named.end() :]
-    if owner := re.match("(?:His|Her) " if subject_of(article).is_person else "Its ", text):
-        return f"'s {text[owner.end() :]}"
     if aside := _OPENING_ASIDE.match(text):
-        return _after_subject(article, text[aside.end()].upper() + text[aside.end() + 1 :], defining=False)
+        return _after_subject(article, text[aside.end()].upper() + text[aside.end() + 1 :], references, defining=False)
     return None

@@ -32,7 +32,7 @@ class ShardStage(ClaimStage):
     def stream_key(self) -> str:
         """All that a stream's shards depend on. It leaves out --count, --workers and --out."""
         (stream,) = streams(self.attack.split(","))
-        helpers = [pretrained_key(name, Path(self.cache)) for name in models_used(self.preset, stream)]
+        helpers = [pretrained_key(name, Path(self.cache)) for name in models_used(self.preset)]
         model = stream != CONSTRUCTED and self.model_key
         settings = (self.chosen, self.preset, self.seed, self.attack)
         return key(source_key(__name__), self.corpus_key, model, helpers, settings)

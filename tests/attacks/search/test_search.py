@@ -6,12 +6,12 @@ import pytest
 import torch
 
 from attacks.checkers.answers import Answer
-from attacks.constructed.quantities import gather
+from attacks.constructed.pool import Pool
 from attacks.constructed.templates import TEMPLATES
 from attacks.generated.generation import Generation
 from attacks.search import policy as policies
 from attacks.search.budget import QueryBudget
-from attacks.search.constructed import best_triples, search_constructed
+from attacks.search.constructed import best_sets, search_constructed
 from attacks.search.generated import GemSearch
 from attacks.search.tdgpn import Episode, Settings, Tdgpn
 from data.claims import LABELS, Claim
@@ -106,12 +106,13 @@ def test_search_finds_a_checkers_weakness_and_keeps_labels_balanced(retriever, l
         ]
 
     budget = QueryBudget(ask, 500)
-    pool = gather(retriever.corpus, retriever)
-    scores = search_constructed(pool, list(TEMPLATES), lambda triples: triples, budget, 500, learn, Random(0))
-    chosen = [claim for triple in best_triples(scores, 16) for claim in triple]
-    assert (budget.spent, len(set(chosen))) == (500, 48)
+    pool = Pool(retriever.corpus, retriever, entails=lambda premise, statement: True)
+    scores = search_constructed(pool, list(TEMPLATES), lambda sets: sets, budget, 500, learn, Random(0))
+    chosen = [claim for claims in best_sets(scores, 48) for claim in claims]
+    assert budget.spent == 500
+    assert 48 <= len(set(chosen)) == len(chosen) <= 50
     assert fmean(scores[claim] for claim in chosen) > fmean(scores.values()) + 0.15
     counts = Counter((claim.wording, claim.label) for claim in chosen)
-    assert all(len({counts[wording, label] for label in LABELS}) == 1 for wording, _ in counts)
+    assert all(counts[w, LABELS[0]] == counts[w, LABELS[1]] >= counts[w, LABELS[2]] for w, _ in counts)
     assert max(Counter(claim.attack for claim in chosen).values()) <= 12
-    assert max(Counter(fact for claim in chosen for fact in facts_used(claim)).values()) <= 5
+    assert max(Counter(fact for claim in chosen for fact in facts_used(claim)).values()) <= 8

@@ -1,7 +1,6 @@
 import pytest
-from data.text.facts import facts
 
-from data.text.subjects import predicate, subject_of
+from data.text.subjects import Predicate, is_about_title, predicates, subject_of
 from tests.support import article
 
 ADA = article(
@@ -42,49 +41,26 @@ def test_an_article_about_a_persons_campaign_is_no_person():
 @pytest.mark.parametrize(
     ("sentence", "said"),
     [
-        (ADA.sentences[0].text, " was an English poet who wrote odes."),
-        ("In 1930, she also won a prize (of £5).", " won a prize in 1930."),
-        ("Her father was a judge.", "'s father was a judge."),
-        ("Born in Leeds, Marsh moved to York.", " moved to York."),
-        ("She left the following year.", None),
+        ("In 1930, she also won a prize (of £5).", Predicate(" won a prize.", "in 1930")),
+        ("Born in Leeds, Marsh moved to York.", Predicate(" moved to York.", aside="Born in Leeds")),
+        ("Her father was a judge.", None),
         ("Marsh and Cole wrote a play.", None),
         ("It was a success.", None),
     ],
 )
-def test_sentences_are_made_to_stand_alone(sentence, said):
-    assert predicate(ADA, sentence) == said
+def test_a_predicate_is_said_of_the_subject(sentence, said):
+    page = article(ADA.title, *(own.text for own in ADA.sentences), sentence)
+    assert predicates(page).get(page.sentences[-1]) == said
 
 
 @pytest.mark.parametrize(
-    ("page", "sentence"),
+    ("title", "text", "about"),
     [
-        (ADA, "She served as its president until 1940."),
-        (article("Acme", "Acme is a chain of shops."), "Acme services carried many passengers."),
-        (ADA, "She held the position for two years."),
-        (article("Acme", "Acme is a chain of shops."), "Acme were sold to a rival firm."),
-        (article("Acme", "Acme is a chain of shops."), "It was shown by in many countries."),
+        ("Acme", "Acme is a chain of shops.", True),
+        ("Presidency of Bo Li", "The presidency of Bo Li began when he was elected head of state.", False),
+        ("Chopping tool", "Archaeologists say that a chopping tool is a shaped stone.", False),
+        ("Leave", "You are entitled to a holiday.", False),
     ],
 )
-def test_a_clause_that_would_read_wrongly_is_no_fact(page, sentence):
-    assert [fact.line for fact in facts(article(page.title, page.sentences[0].text, sentence))] == [0]
-
-
-@pytest.mark.parametrize(
-    ("title", "text"),
-    [
-        ("History of Acme", "Acme is a chain of shops."),
-        ("Presidency of Bo Li", "The presidency of Bo Li began when he was elected head of state."),
-        ("Chopping tool", "Archaeologists say that a chopping tool is a shaped stone."),
-        ("Human", "Modern humans are upright primates of the genus Homo."),
-    ],
-)
-def test_a_subject_that_would_read_wrongly_has_no_facts(title, text):
-    assert facts(article(title, text)) == []
-
-
-def test_facts_are_clauses_with_their_lines():
-    assert [(fact.line, fact.text) for fact in facts(ADA)] == [
-        (0, " was an English poet who wrote odes"),
-        (1, " was born in Leeds"),
-        (1, " studied law at Oxford"),
-    ]
+def test_only_a_defined_name_is_a_subject(title, text, about):
+    assert is_about_title(article(title, text)) == about

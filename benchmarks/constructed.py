@@ -1,0 +1,105 @@
+"""Constructed claims on articles that nothing was tuned on, and on two handbooks: their variety, and how they break.
+
+The first call of `rating` writes a sheet for blind rating. Once that is rated, the same call prints the figures.
+"""
+
+import argparse
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean
+
+from attacks.catalogue import CONSTRUCTED
+from attacks.checkers.nli import infer
+from benchmarks.common import generate, held_out_corpus, options, percent
+from benchmarks.quality import REFERENCE, SEED, claim_only_accuracy
+from benchmarks.rating import read_rated, write_sheet
+from data.claims import Claim
+
+HANDBOOKS = ("18f", "site-policy")
+WIKIPEDIA_CLAIMS, HANDBOOK_CLAIMS = 300, 150
+RATED = (150, 75, 75)  # the first so many of each corpus's claims
+
+_BEGINNING = re.compile(
+    r"\b(?:born|died|founded|established|incorporated|formed|created|launched|opened|began|started|released|published"
+    r"|premiered|debuted|built|completed|introduced)\b"
+)
+
+
+def corpora(arguments: argparse.Namespace) -> dict[str, Path]:
+    wikipedia = arguments.wikipedia or held_out_corpus(arguments.data, arguments.cache)
+    return {"wikipedia": wikipedia} | {name: arguments.data / "handbooks" / name for name in HANDBOOKS}
+
+
+def unaimed(arguments: argparse.Namespace) -> dict[str, list[Claim]]:
+    return {
+        name: generate(arguments.cache, corpus=path, attacks=CONSTRUCTED, seed=SEED, count=count).claims
+        for (name, path), count in zip(
+            corpora(arguments).items(), (WIKIPEDIA_CLAIMS, HANDBOOK_CLAIMS, HANDBOOK_CLAIMS), strict=True
+        )
+    }
+
+
+def describe(name: str, claims: Sequence[Claim]) -> None:
+    labels = [claim.label or "" for claim in claims]
+    accuracy = claim_only_accuracy(claims, labels, [claim.wiki_a for claim in claims])
+    commonest = max(Counter(labels).values()) / len(labels)
+    beginnings = sum(bool(_BEGINNING.search(claim.text)) for claim in claims)
+    print(f"{name}: {len({c.text for c in claims})} distinct claims from {len({c.wiki_a for c in claims})} articles")
+    print(f"  labels: {dict(Counter(labels))}; attacks: {dict(Counter(claim.attack for claim in claims))}")
+    print(f"  about births, deaths and beginnings: {percent(beginnings, len(claims))}")
+    print(f"  a claim-only classifier: {accuracy:.1%}; the commonest label: {commonest:.1%}")
+
+
+def variety(arguments: argparse.Namespace) -> None:
+    for name, claims in unaimed(arguments).items():
+        describe(name, claims)
+
+
+def rating(arguments: argparse.Namespace) -> None:
+    groups = {name: claims[:size] for (name, claims), size in zip(unaimed(arguments).items(), RATED, strict=True)}
+    write_sheet(arguments.sheets, CONSTRUCTED, {**groups})
+    score(arguments)
+
+
+def score(arguments: argparse.Namespace) -> None:
+    """Needs only the sheet's key and its ratings."""
+    rated = read_rated(arguments.sheets, CONSTRUCTED)
+    for group in (*sorted({one.group for one in rated}), "all"):
+        own = [one for one in rated if group in (one.group, "all")]
+        plain = [one for one in own if one.claim.attack != "double-negation"]
+        print(
+            f"{group}: rightly labelled {percent(sum(one.label == one.claim.label for one in own), len(own))}; "
+            f"sound {percent(sum(one.sound for one in own), len(own))}; "
+            f"natural, double negations aside, {percent(sum(one.natural for one in plain), len(plain))}"
+        )
+
+
+def search(arguments: argparse.Namespace) -> None:
+    """The reference checker is given each claim's context."""
+    settings = {"corpus": corpora(arguments)["wikipedia"], "attacks": CONSTRUCTED, "count": arguments.count}
+    for name, aim in (("no search", {}), (f"a search against {arguments.checker}", {"checker": arguments.checker})):
+        claims = generate(arguments.cache, seed=SEED, **settings, **aim).claims
+        describe(name, claims)
+        answers = infer(REFERENCE, [(claim.context, claim.text) for claim in claims])
+        wrong = [answer.label != claim.label for answer, claim in zip(answers, claims, strict=True)]
+        print(f"  the reference checker mislabels {fmean(wrong):.1%} of {len(wrong)}")
+
+
+PARTS: dict[str, Callable[[argparse.Namespace], None]] = {p.__name__: p for p in (variety, search, rating, score)}
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("--parts", nargs="+", choices=list(PARTS), default=["variety", "search", "rating"])
+    parser.add_argument("--wikipedia", type=Path, help="a corpus to use for the held-out articles")
+    parser.add_argument("--count", type=int, default=150, help="claims to search for, at 8 queries each")
+    parser.add_argument("--checker", default="panel", help="to search against")
+    arguments = parser.parse_args()
+    for part in arguments.parts:
+        PARTS[part](arguments)
+
+
+if __name__ == "__main__":
+    main()
