@@ -48,7 +48,8 @@ def test_constructed_claims_go_straight_to_a_submission_and_a_score(luigi, tmp_p
     run = luigi.generate("--attacks", "constructed", "--count", 18)
     assert list(run.glob("batches/batch-*")) == []
     luigi("BuildSubmission", "--run-dir", run)
-    assert Counter(row["label"] for row in rows(run / "submission.jsonl")).most_common()[-1][1] == 6
+    each = min(Counter(row["label"] for row in rows(run / "claims.jsonl")).values())
+    assert [*Counter(row["label"] for row in rows(run / "submission.jsonl")).values()] == [each] * 3
 
     claims = ("ScoreClaims", "--claims", run / "submission.jsonl")
     printed = luigi(*claims, "--checker", "python:mine.py:believe,nli:cross-encoder/nli-MiniLM2-L6-H768")
@@ -58,7 +59,7 @@ def test_constructed_claims_go_straight_to_a_submission_and_a_score(luigi, tmp_p
     luigi(*claims, "--checker", "python:mine.py:believe", "--out", "before")
     again = (*claims, "--baseline", "before/scores.json")
     luigi(*again, "--checker", "python:mine.py:believe")
-    assert "New failures since before/scores.json: 6" in luigi.fails(*again, "--checker", "python:mine.py:deny")
+    assert f"New failures since before/scores.json: {each}" in luigi.fails(*again, "--checker", "python:mine.py:deny")
     assert "write over the baseline" in luigi.fails(*again, "--checker", "python:mine.py:deny", "--out", "before")
 
 
