@@ -12,8 +12,9 @@ from statistics import fmean
 
 from attacks.catalogue import CONSTRUCTED
 from attacks.checkers.nli import infer
-from benchmarks.common import generate, held_out_corpus, options, percent
-from benchmarks.quality import REFERENCE, SEED, claim_only_accuracy
+from benchmarks.common import REFERENCE, generate, options, percent
+from benchmarks.corpora import held_out_corpus
+from benchmarks.quality import SEED, claim_only_accuracy
 from benchmarks.rating import read_rated, write_sheet
 from data.claims import Claim
 
@@ -27,7 +28,7 @@ _BEGINNING = re.compile(
 )
 
 
-def corpora(arguments: argparse.Namespace) -> dict[str, Path]:
+def locations(arguments: argparse.Namespace) -> dict[str, Path]:
     wikipedia = arguments.wikipedia or held_out_corpus(arguments.data, arguments.cache)
     return {"wikipedia": wikipedia} | {name: arguments.data / "handbooks" / name for name in HANDBOOKS}
 
@@ -36,7 +37,7 @@ def unaimed(arguments: argparse.Namespace) -> dict[str, list[Claim]]:
     return {
         name: generate(arguments.cache, corpus=path, attacks=CONSTRUCTED, seed=SEED, count=count).claims
         for (name, path), count in zip(
-            corpora(arguments).items(), (WIKIPEDIA_CLAIMS, HANDBOOK_CLAIMS, HANDBOOK_CLAIMS), strict=True
+            locations(arguments).items(), (WIKIPEDIA_CLAIMS, HANDBOOK_CLAIMS, HANDBOOK_CLAIMS), strict=True
         )
     }
 
@@ -78,7 +79,7 @@ def score(arguments: argparse.Namespace) -> None:
 
 def search(arguments: argparse.Namespace) -> None:
     """The reference checker is given each claim's context."""
-    settings = {"corpus": corpora(arguments)["wikipedia"], "attacks": CONSTRUCTED, "count": arguments.count}
+    settings = {"corpus": locations(arguments)["wikipedia"], "attacks": CONSTRUCTED, "count": arguments.count}
     for name, aim in (("no search", {}), (f"a search against {arguments.checker}", {"checker": arguments.checker})):
         claims = generate(arguments.cache, seed=SEED, **settings, **aim).claims
         describe(name, claims)

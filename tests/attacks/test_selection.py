@@ -86,7 +86,7 @@ def test_gems_claims_are_at_least_half_of_any_run():
     assert all(2 * turns[:count].count("constructed") <= count for count in range(1, len(turns)))
 
 
-def test_twins_are_kept_together_and_no_fact_is_used_more_than_five_times():
+def test_twins_are_kept_together_and_no_fact_is_used_more_than_eight_times():
     def read(stream, shard):
         shared = ((("Paris", 0),),)
         made = [
@@ -106,5 +106,5 @@ def test_twins_are_kept_together_and_no_fact_is_used_more_than_five_times():
         return Shard(made, 9, 0, {})
 
     selection = chosen(read, 100, 9, ["constructed"])
-    assert len(selection.kept) == 6
+    assert len(selection.kept) == 12
     assert {claim.reason for claim in selection.rejected} >= {"overused_fact", "twin_rejected"}
