@@ -16,11 +16,13 @@ import signal
 import site
 import sys
 import sysconfig
+import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
+from queue import SimpleQueue
 from types import ModuleType
 from typing import IO, Any
 
@@ -180,6 +182,23 @@ def private_pipes() -> tuple[IO[str], IO[str]]:
     return incoming, outgoing
 
 
+def _while_wanted(requests: IO[str]) -> Iterator[str]:
+    """Each request. If the parent dies while one is being answered, this process ends too."""
+    lines: SimpleQueue[str] = SimpleQueue()
+    finished = threading.Event()
+
+    def read() -> None:
+        for line in requests:
+            lines.put(line)
+        lines.put("")
+        if not finished.wait(1):
+            os._exit(1)
+
+    threading.Thread(target=read, daemon=True).start()
+    yield from iter(lines.get, "")
+    finished.set()
+
+
 def main(where: str, name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C is for the parent to explain
     requests, replies = private_pipes()
@@ -191,7 +210,7 @@ def main(where: str, name: str) -> None:
     try:
         function, sources = _load(where, name)
         reply(takes_documents=document_parameter(function) is not None, sources=sources)
-        for line in requests:
+        for line in _while_wanted(requests):
             reply(result=call(function, *json.loads(line)))
     except (Exception, SystemExit) as error:  # whatever goes wrong in the user's code
         with suppress(OSError):
