@@ -106,7 +106,7 @@ def search(arguments: Namespace) -> dict[str, list[Claim]]:
 
 
 def handbooks(arguments: Namespace) -> dict[str, list[Claim]]:
-    """Twice `count` claims from each, of which a random third are rated."""
+    """Twice `count` claims from each, of which a random third is rated."""
     groups = {}
     for folder in sorted((corpora(arguments.data, arguments.cache) / "held-out" / "handbooks").iterdir()):
         run = generate(
@@ -116,7 +116,7 @@ def handbooks(arguments: Namespace) -> dict[str, list[Claim]]:
             pages = sum(bool(passages_of(article)) for article in corpus)
         used = len({claim.wiki_a for claim in run.claims})
         print(f"{folder.name}: {len(run.claims)} claims; pages with prose that have one: {percent(used, pages)}")
-        groups[folder.name] = Random(0).sample(list(run.claims), len(run.claims) // 3)
+        groups[folder.name] = Random(0).sample(list(run.claims), min(len(run.claims), arguments.count * 2 // 3))
     return groups
 
 

@@ -17,6 +17,7 @@ from data.text.words import folded
 from gem import cues
 from gem.decoding import Candidate, Prompt
 
+ENOUGH_NAMES = 2
 UNVERIFIABLE_SHARE = 0.25  # of the visits that make edits; `gem` gives most of the unverifiable claims
 
 
@@ -42,8 +43,8 @@ def paper_brief(corpus: Corpus, pair: Pair, random: Random) -> Brief:
 def _steering_phrases(passages: Sequence[Passage]) -> list[tuple[str, ...]]:
     """The phrases that only the last passage has or, of one passage, that only its later sentences have.
 
-    A claim that uses one needs more than the opening. Names and terms of several words steer best, so lone common
-    words are a last resort. Wiki-B's numbers would break the paper's rule on foreign numbers.
+    A claim that uses one needs more than the opening. Names steer best and terms of several words next, so lone
+    common words are a last resort. Wiki-B's numbers would break the paper's rule on foreign numbers.
     """
     own, *other = passages
     first, *later = (sentence.text for sentence in own.sentences)
@@ -52,7 +53,9 @@ def _steering_phrases(passages: Sequence[Passage]) -> list[tuple[str, ...]]:
     fresh = [p for p in content_phrases(after) if known.isdisjoint(map(str.casefold, p)) and "".join(p).isascii()]
     fresh = [phrase for phrase in fresh if not (other and any(map(str.isdigit, "".join(phrase))))]
     names = set(re.findall(r"(?<=[\w,] )[A-Z\d]\S*\w", after))  # a capital that opens a sentence marks no name
-    return [phrase for phrase in fresh if len(phrase) > 1 or phrase[0] in names] or (fresh if other else [])
+    named = [phrase for phrase in fresh if phrase[-1] in names]
+    terms = [phrase for phrase in fresh if len(phrase) > 1 or phrase in named]
+    return named if len(named) >= ENOUGH_NAMES else terms or (fresh if other else [])
 
 
 def passage_brief(visit: int, passages: tuple[Passage, ...], count: int, random: Random) -> Brief:

@@ -21,9 +21,9 @@ from filters.rule import Source
 from gem.decoding import Completion, Sampling, complete
 from gem.weights import LoadedGem
 
-CANDIDATES = {GEM: 5, GEM_SUPPORT: 4, GEM_EDIT: 3}  # for a visit, in the guided preset
+CANDIDATES = {GEM: 5, GEM_SUPPORT: 4, GEM_EDIT: 4}  # for a visit, in the guided preset
 PAPER_SAMPLING = Sampling(temperature=0.8, top_k=40)
-GUIDED_SAMPLING = Sampling(temperature=0.35, top_k=40, target_bias=2.0)
+GUIDED_SAMPLING = Sampling(temperature=0.35, top_k=40, target_bias=1.5)
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,10 @@ from filters.rule import Source
 from filters.safety import sensitive_matter
 from filters.verifier import Verdict, Written, verify
 
-LEAST_NATURAL = 0.5
-LEAST_SUPPORTED = 0.8
+# These were chosen on rated output, as a trade between quality and the share of visits that give a claim.
+LEAST_NATURAL = {GEM: 0.6, GEM_SUPPORT: 0.55, GEM_EDIT: 0.68}
+LEAST_HARDNESS = 0.15
+LEAST_SUPPORTED = 0.75
 LEAST_AS_PROPOSED = 0.8  # the NLI model's probability of an edit's label, given its true claim
 MOST_CHANGED_WORDS = 3
 FULL_LENGTH = 95  # characters; a shorter claim says less, and ranks lower
@@ -44,7 +46,9 @@ def _log(chance: float) -> float:
 
 def _judge_mix(draft: Draft, verdict: Verdict) -> float:
     """The best mix is a slip that the stock NLI model accepts and the verifier sees through."""
-    return _log(0.05 + verdict.stock[SUPPORTS] * (1 - verdict.supported))
+    hardness = verdict.stock[SUPPORTS] * (1 - verdict.supported)
+    draft.reject("too_easy" if hardness < LEAST_HARDNESS else None)
+    return _log(hardness)
 
 
 def _judge_true(draft: Draft, verdict: Verdict) -> float:
@@ -89,6 +93,6 @@ def judge(drafts: Sequence[Draft]) -> None:
     passing = [draft for draft in drafts if draft.passes]
     for draft, verdict in zip(passing, verify([as_written(draft) for draft in passing]), strict=True):
         draft.verdict, claim = verdict, draft.claim
-        draft.reject("low_fluency" if verdict.natural < LEAST_NATURAL else None)
+        draft.reject("low_fluency" if verdict.natural < LEAST_NATURAL[claim.attack] else None)
         draft.score = 3 * _log(verdict.natural) + _JUDGES[claim.attack](draft, verdict)
         draft.score += 0.5 * targets_used(claim) + 2 * min(1, len(claim.text) / FULL_LENGTH)
