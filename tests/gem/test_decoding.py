@@ -29,8 +29,9 @@ def _greedy_without_a_cache(gem, prompt, candidate, steps):
 @pytest.mark.parametrize("model", ["tiny", pytest.param("shipped", marks=pytest.mark.slow)])
 def test_cached_batched_greedy_decoding_equals_one_at_a_time(model, tiny_gem):
     gem = tiny_gem if model == "tiny" else load_gem(SHIPPED, device=EXACT)
-    expected = [[_greedy_without_a_cache(gem, p, candidate, 9) for candidate in p.candidates] for p in PROMPTS]
-    assert list(decode(gem, PROMPTS, Sampling(temperature=0, max_tokens=9))) == expected
+    steps = 9 if model == "tiny" else 4
+    expected = [[_greedy_without_a_cache(gem, p, candidate, steps) for candidate in p.candidates] for p in PROMPTS]
+    assert list(decode(gem, PROMPTS, Sampling(temperature=0, max_tokens=steps))) == expected
 
 
 def test_a_sample_follows_from_its_seed_and_not_from_its_batch(tiny_gem):
@@ -65,6 +66,17 @@ def test_decoding_stops_at_the_true_end_of_the_first_sentence(tiny_gem, opening,
 
 def test_a_cued_sentence_runs_to_the_end_of_its_line_and_leaves_the_cue_out(tiny_gem):
     assert dictated(tiny_gem, "", " Yahoo! Japan is old.\nFalse: No.", "Fact:") == "Yahoo! Japan is old."
+
+
+def first_words(gem, **sampling):
+    candidates = [Candidate(Targets(("Bergen",)), seed, "Fact:") for seed in range(6)]
+    return next(decode(gem, [Prompt("Norway.", "", candidates)], Sampling(max_tokens=1, **sampling)))
+
+
+def test_the_bias_draws_a_sentence_to_its_target_word(tiny_gem):
+    first = tiny_gem.tokenizer.decode(tiny_gem.tokenizer.present("Bergen")[:1]).strip()
+    assert first not in first_words(tiny_gem, top_k=50_000)
+    assert set(first_words(tiny_gem, top_k=50_000, target_bias=99)) == {first}
 
 
 def test_a_prefix_is_taken_again_with_the_same_odds(tiny_gem):

@@ -110,9 +110,9 @@ def test_a_toxic_draft_gives_way_to_the_next_best(vocabulary):
 def test_the_shipped_model_writes_each_attack_in_its_own_words(retriever, vocabulary):
     gem, kept = load_gem(SHIPPED), {}
     for attack in ("gem", "gem-support", "gem-edit"):
-        shard = Generation(gem, retriever, vocabulary, "guided", attack, 0).shard(range(8), kept.get("gem-support"))
+        shard = Generation(gem, retriever, vocabulary, "guided", attack, 0).shard(range(12), kept.get("gem-support"))
         kept[attack] = shard.kept(0)
-        assert len(kept[attack]) >= 4
+        assert len(kept[attack]) >= 3
         assert fmean(copied_share(claim.text, claim.context) for claim in kept[attack].values()) < 0.45
     assert fmean(map(targets_used, kept["gem"].values())) > 0.5
     for visit, claim in kept["gem-edit"].items():

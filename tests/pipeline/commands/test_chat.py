@@ -74,7 +74,7 @@ def test_an_agent_is_known_by_its_persona_and_not_without_one(luigi, tmp_path):
     [
         (["ProbeDialogue", "--targets", "nowhere"], "nowhere: no such file"),
         (["ProbeDialogue", "--words", "tea,?!"], "--words: a target needs a letter"),
-        (["ProbeDialogue", "--model", "python:nowhere:reply"], "neither a file nor a module"),
+        (["ProbeDialogue", "--model", "python:nowhere:reply"], "No module named 'nowhere'"),
         (["AuthenticatePersona", "--dialogues", "one.txt"], "these have 1 personas"),
         (["AuthenticatePersona", "--model", "python:bot.py:reply"], "one string for each conversation"),
     ],

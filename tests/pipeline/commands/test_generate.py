@@ -101,8 +101,11 @@ def test_each_mistake_gets_one_clear_message(luigi, tmp_path, arguments, message
 
 
 def test_train_model_writes_a_checkpoint_and_another_setting_another(luigi, tiny_gpt2, tmp_path):
-    for preset in ("compact", "paper"):
-        printed = luigi("TrainModel", "--base", tiny_gpt2, "--preset", preset, "--minutes", 0.01)
+    (tmp_path / "wiki.md").write_text(SMALL_WIKI)
+    sets = ({"passages": [{"page": "Oslo", "lines": [n]}], "supports": "Oslo is a city."} for n in range(3))
+    (tmp_path / "sets.jsonl").write_text(jsonl(*sets))
+    for setting in (("--claims", "sets.jsonl"), ("--preset", "paper")):
+        printed = luigi("TrainModel", "--base", tiny_gpt2, "--corpus", "wiki.md", *setting, "--minutes", 0.01)
         assert "Held out: loss" in printed
         assert (tmp_path / printed.split("--model ")[1].strip() / "weights.safetensors").is_file()
     assert len(list(tmp_path.glob("models/*/gem.json"))) == 2

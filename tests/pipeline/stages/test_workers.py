@@ -139,7 +139,7 @@ def test_a_full_disk_gets_a_message_and_loses_nothing(undisturbed, tmp_path):
     try:
         # Too little room for each stage in turn; then the stage is given, so that the next one meets the full disk.
         for written in ("index", "search", "vocabulary", "shards"):
-            leave(20)
+            leave(4 if written == "shards" else 20)
             errors = luigi.fails("GenerateClaims", *arguments)
             assert written in errors
             assert "full" in errors or "No space left" in errors
