@@ -1,5 +1,4 @@
 """The pretrained models that the filters use. Each has safetensors weights on the Hugging Face hub."""
 
-FLUENCY = "HuggingFaceTB/SmolLM2-135M"
 TOXICITY = "unitary/toxic-bert"
 ENTAILMENT = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"

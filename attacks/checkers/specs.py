@@ -39,10 +39,6 @@ def name_of(spec: str) -> str:
     return remote.public_name(spec) if _is_url(spec) else spec
 
 
-def nli_models(specs: Sequence[str]) -> list[str]:
-    return [nli.model_of(spec)[0] for spec in specs if spec.startswith(nli.PREFIX)]
-
-
 def open_checker(spec: str) -> Checker:
     """The checker that one of `read_specs`' entries names. A function is imported; nothing is asked yet."""
     return remote.ServerChecker(spec) if _is_url(spec) else _KINDS[spec.partition(":")[0] + ":"](spec)

@@ -56,6 +56,3 @@ class Vocabulary:
 
     def unknown(self, text: str) -> list[str]:
         return [word for word in _spellings(text) if self._next_word(word) != word]
-
-    def can_become_word(self, start: str) -> bool:
-        return self._next_word(start.lower()).startswith(start.lower())

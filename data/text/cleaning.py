@@ -36,10 +36,7 @@ _HOLES = [
     )
 ]
 _BRACKETED = re.compile(r"\s?(?:\([^()]*\)|\[[^\[\]]*\])")
-_NAME = re.compile(r"[A-Z]\w*(?: [A-Z]\w*)*")
 MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
-_DATE = rf"(?:c\. ?)?(?:\d\d? {MONTH},? |{MONTH} (?:\d\d?, )?)?\d{{3,4}}(?: BCE?| AD| CE)?"
-_LIFE = re.compile(rf"\b(?:born {_DATE}|{_DATE} ?[-–—] ?{_DATE})\b")
 
 
 def fill_holes(text: str) -> str:
@@ -64,15 +61,3 @@ def without_brackets(text: str) -> str:
     while removed:
         text, removed = _BRACKETED.subn("", text)
     return fill_holes(text)
-
-
-def declutter(text: str) -> str:
-    """Drop pronunciations, translations and other asides in brackets, but keep dates of birth and death."""
-    plain = without_brackets(text)
-    head, _, rest = text.partition(" (")
-    life = _LIFE.search(rest[: rest.rfind(")") + 1])
-    if life and plain.startswith(head) and " was " not in head and " is " not in head:
-        name = _NAME.match(plain) if " " not in head else None  # "Sir (1931-2000) Philip Jones"
-        end = max(len(head), name.end() if name else 0)
-        return f"{plain[:end]} ({life[0]}){plain[end:]}"
-    return plain

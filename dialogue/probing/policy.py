@@ -15,10 +15,10 @@ from attacks.search.tdgpn import Episode
 from data.text.words import FUNCTION_WORDS
 from dialogue.agents import BATCH
 from dialogue.probing.targets import Target
-from filters.names import FLUENCY
 from gem.runtime.pretrained import SentenceEncoder, loaded
 from gem.runtime.writer import Writer
 
+POLICY_MODEL = "HuggingFaceTB/SmolLM2-135M"
 INPUT_TOKENS, FEWEST_TOKENS = 14, 3
 OPTIONS = 64  # tokens at each step
 BIGRAM_SLOTS = 2**16  # slots for what is learned of one token after another
@@ -76,7 +76,7 @@ class InputPolicy:
     """For no target it writes any everyday remark. For a target it starts from questions that have it as answer."""
 
     def __init__(self, targets: Sequence[Target | None], random: Random) -> None:
-        self._writer = writer = loaded(Writer, FLUENCY)
+        self._writer = writer = loaded(Writer, POLICY_MODEL)
         self._rows, self._random = {target: row for row, target in enumerate(targets)}, random
         self._ends = {token for token, piece in _pieces(writer).items() if piece in ".?!"}
         self._start = torch.stack([self._starting_logits(target) for target in targets])

@@ -15,7 +15,6 @@ from gem.runtime.int8 import CALIBRATION_TEXT, quantise
 
 BATCH_TOKENS = 1024
 MAX_TOKENS = 384
-LOGIT_TOKENS = 64
 
 
 class Pretrained:
@@ -80,12 +79,6 @@ class Pretrained:
             start += len(indices)
         return torch.cat(rows)[torch.tensor(order).argsort()]
 
-    def offsets(self, texts: Sequence[str]) -> list[list[tuple[int, int]]]:
-        if not texts:
-            return []
-        encoded = self.tokenizer(list(texts), truncation=True, max_length=MAX_TOKENS, return_offsets_mapping=True)
-        return list(encoded["offset_mapping"])
-
 
 Kind = TypeVar("Kind", bound=Pretrained)
 
@@ -104,10 +97,6 @@ def loaded(kind: type[Kind], name: str, under_test: bool = False) -> Kind:
     return _loaded[kind, name, under_test]
 
 
-def _padded(by_token: Tensor) -> Tensor:
-    return functional.pad(by_token, (0, MAX_TOKENS - by_token.size(1)))
-
-
 class LanguageModel(Pretrained):
     kind = "AutoModelForCausalLM"
 
@@ -115,47 +104,6 @@ class LanguageModel(Pretrained):
         super().__init__(name, device)
         self.tokenizer.pad_token, self.tokenizer.padding_side = self.tokenizer.eos_token, "right"
         self.model.config.use_cache = False
-
-    def log_probabilities(self, texts: Sequence[str]) -> list[list[tuple[int, float]]]:
-        """For each text, where each token ends and its log-probability."""
-        started = [f"\n{text}" for text in texts]
-
-        head = self.model.get_output_embeddings()
-
-        def read(output: Any, batch: Any) -> Tensor:
-            """The logits of a whole batch would take hundreds of megabytes."""
-            real = batch["attention_mask"][:, 1:].bool()
-            states, labels = output[0][:, :-1][real], batch["input_ids"][:, 1:][real]
-            parts = zip(states.split(LOGIT_TOKENS), labels.split(LOGIT_TOKENS), strict=True)
-            losses = [functional.cross_entropy(head(some).float(), right, reduction="none") for some, right in parts]
-            return _padded(torch.zeros_like(real, dtype=torch.float32).masked_scatter(real, -torch.cat(losses)))
-
-        rows = self.run(started, read, self.model.base_model).tolist()
-        return [
-            [(end - 1, score) for (_, end), score in zip(offsets[1:], row, strict=False)]
-            for offsets, row in zip(self.offsets(started), rows, strict=True)
-        ]
-
-
-class NameTagger(Pretrained):
-    kind = "AutoModelForTokenClassification"
-
-    def names(self, texts: Sequence[str]) -> list[list[tuple[int, int, str]]]:
-        """For each text, the start, end and type (PER, LOC, ORG or MISC) of its names."""
-        rows = self.run(texts, lambda output, _: _padded(output.logits.argmax(2))).long().tolist()
-        found: list[list[tuple[int, int, str]]] = []
-        for text, offsets, row in zip(texts, self.offsets(texts), rows, strict=True):
-            spans: list[tuple[int, int, str]] = []
-            for (start, end), number in zip(offsets, row, strict=False):
-                position, _, kind = self.model.config.id2label[number].partition("-")
-                touches = bool(spans) and start < end and start - spans[-1][1] <= 1
-                in_word = touches and start == spans[-1][1] and text[start - 1 : start + 1].isalnum()
-                if in_word or (touches and position == "I"):
-                    spans[-1] = (spans[-1][0], end, spans[-1][2])
-                elif kind and start < end:
-                    spans.append((start, end, kind))
-            found.append(spans)
-        return found
 
 
 class SentenceEncoder(Pretrained):

@@ -3,7 +3,7 @@ import pytest
 from attacks.checkers import network, remote
 from attacks.checkers.answers import Answer
 from attacks.checkers.asking import AUTO, KeptAnswers, ask
-from attacks.checkers.specs import PANEL, nli_models, open_checker, read_specs
+from attacks.checkers.specs import PANEL, open_checker, read_specs
 from data.claims import Claim
 from data.errors import UserError
 from tests.servers import TRICKLE, Reply, predictions, serving
@@ -93,7 +93,6 @@ def test_answers_outlive_a_failure_unless_the_checker_has_changed(server, tmp_pa
 
 def test_specs():
     assert read_specs(f"panel, {PANEL[1]},python:a.py:f,chat:m") == [*PANEL, "python:a.py:f", "chat:m"]
-    assert nli_models(["nli:org/model+labels=no/yes", "chat:m"]) == ["org/model"]
     for listed in ("bert", "http://ann:hunter2@127.0.0.1/predict"):
         with pytest.raises(UserError, match="--checker") as error:
             read_specs(listed)

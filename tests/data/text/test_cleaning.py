@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from data.articles import page_id, page_title
-from data.text.cleaning import declutter, detokenise, fill_holes
+from data.text.cleaning import detokenise, fill_holes
 from data.text.sentences import finished_sentence, split_sentences
 
 
@@ -61,18 +61,6 @@ def test_titles_survive_as_page_ids(parts):
     title = " ".join(parts)
     assert page_title(page_id(title)) == title
     assert page_id(page_id(title)) == page_id(title)
-
-
-@pytest.mark.parametrize(
-    ("text", "plain"),
-    [
-        ("Corinth (/ˈkɒrɪnθ/; Κόρινθος (listen)) is a city.", "Corinth is a city."),
-        ("Bo Li ([li]; 李; born March 13, 1967) is a poet.", "Bo Li (born March 13, 1967) is a poet."),
-        ("Bo Li (BOH-lee; 1901 – 1950) was a poet (a bad one).", "Bo Li (1901 – 1950) was a poet."),
-    ],
-)
-def test_clutter_goes_and_life_dates_stay(text, plain):
-    assert declutter(text) == plain
 
 
 @pytest.mark.parametrize(

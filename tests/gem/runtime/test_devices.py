@@ -21,7 +21,7 @@ from gem.decoding import Candidate, Prompt, Sampling, decode
 from gem.runtime.deberta import skip_unused_distances
 from gem.runtime.device import EXACT, best_device, quickest_device
 from gem.runtime.int8 import CALIBRATION_TEXT, Int8Linear
-from gem.runtime.pretrained import LanguageModel, loaded
+from gem.runtime.pretrained import loaded
 from gem.runtime.writer import Writer
 from gem.samples import Continuation, Sample
 from gem.scoring import predict, without_targets
@@ -114,17 +114,6 @@ def test_training_lowers_the_loss(base):
     trainer = Trainer(untrained_gem(base, recipe.rank), recipe, best_device())
     losses = [trainer.step([SAMPLE], 0) for _ in range(12)]
     assert losses[-1] < 0.7 * losses[0]
-
-
-@DEVICES
-def test_a_language_model_scores_as_transformers_does(llama, device):
-    plain = transformers.AutoModelForCausalLM.from_pretrained(llama)
-    model = LanguageModel(llama, device)
-    for text, scored in zip(TEXTS, model.log_probabilities(TEXTS), strict=True):
-        tokens = model.tokenizer(f"\n{text}", return_tensors="pt").input_ids
-        assert -sum(score for _, score in scored) / len(scored) == pytest.approx(
-            plain(tokens, labels=tokens).loss.item(), abs=0.1
-        )
 
 
 @pytest.mark.parametrize("device", list(dict.fromkeys([EXACT, best_device(), quickest_device()])), ids=str)
