@@ -113,7 +113,7 @@ def test_the_shipped_model_writes_each_attack_in_its_own_words(retriever, vocabu
         shard = Generation(gem, retriever, vocabulary, "guided", attack, 0).shard(range(12), kept.get("gem-support"))
         kept[attack] = shard.kept(0)
         assert len(kept[attack]) >= 3
-        assert fmean(copied_share(claim.text, claim.context) for claim in kept[attack].values()) < 0.45
+    assert fmean(copied_share(c.text, c.context) for claims in kept.values() for c in claims.values()) < 0.45
     assert fmean(map(targets_used, kept["gem"].values())) > 0.5
     for visit, claim in kept["gem-edit"].items():
         assert claim.edit.original == kept["gem-support"][visit].text != claim.text

@@ -8,6 +8,7 @@ import torch
 from attacks.checkers.answers import Answer
 from attacks.constructed.pool import Pool
 from attacks.constructed.templates import TEMPLATES
+from attacks.generated import judging
 from attacks.generated.generation import Generation
 from attacks.search import policy as policies
 from attacks.search.budget import QueryBudget
@@ -69,7 +70,10 @@ def test_gem_learns_to_write_what_is_rewarded(tiny_gem, retriever, vocabulary, m
 
 @pytest.mark.slow
 @pytest.mark.parametrize("learn", [True, False])
-def test_a_search_keeps_the_candidate_that_the_checker_accepts(retriever, vocabulary, learn):
+def test_a_search_keeps_the_candidate_that_the_checker_accepts(retriever, vocabulary, learn, monkeypatch):
+    monkeypatch.setattr(judging, "LEAST_HARDNESS", 0)  # so that each visit has several candidates to choose among
+    monkeypatch.setitem(judging.LEAST_NATURAL, "gem", 0)
+
     def ask(claims):
         return [[Answer("SUPPORTS" if len(claim.text) % 2 else "REFUTES")] for claim in claims]
 
