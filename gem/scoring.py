@@ -48,9 +48,13 @@ def predict(model: Gem, samples: Sequence[Sample]) -> tuple[Tensor, Tensor]:
     ]
     continuations = [c for sample in samples for c in sample.continuations]
     wanted = [index >= c.given for c in continuations for index in range(1, len(c.tokens))]
-    labels = [token for c in continuations for token in c.tokens[c.given :]]
+    labels = [token for c in continuations for token in c.labels]
     logits = model(Stream.pack(rows, model.device), cache, torch.tensor(wanted, device=model.device))
     return logits, torch.tensor(labels, device=model.device)
+
+
+def taught_only(sample: Sample) -> Sample:
+    return replace(sample, continuations=[c for c in sample.continuations if c.is_taught])
 
 
 def without_targets(sample: Sample) -> Sample:

@@ -61,7 +61,7 @@ def _steering_phrases(passages: Sequence[Passage]) -> list[tuple[str, ...]]:
 def passage_brief(visit: int, passages: tuple[Passage, ...], count: int, random: Random) -> Brief:
     """`gem` for two passages, and `gem-support` for one. Each of the `count` candidates has its own target words."""
     own, *other = passages
-    cue, context = cues.MIX if other else cues.TRUE, as_context(passages)
+    cue, context = cues.for_passages(len(passages)), as_context(passages)
     phrases = _steering_phrases(passages)
     random.shuffle(phrases)
     # Steering makes a true claim a little less often true, so every other one is left to itself.

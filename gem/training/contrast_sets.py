@@ -1,7 +1,8 @@
-"""Reading contrast sets: passages, with a true claim, its edits, and claims that mix the passages up."""
+"""Reading contrast sets: passages, with a true claim, its edits, claims that mix them up, and rated claims."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 from xopen import xopen
@@ -25,12 +26,21 @@ class _PassageRow(msgspec.Struct):
     lines: list[int] = []
 
 
+class Rated(msgspec.Struct, frozen=True):
+    """A claim with the target words that it was written for, and how good it is."""
+
+    claim: Annotated[str, msgspec.Meta(pattern=r"\S", max_length=LONGEST_CLAIM)]
+    score: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    target_words: tuple[str, ...] = ()
+
+
 class _Row(msgspec.Struct):
     passages: list[_PassageRow]
     supports: str = ""
     refutes: str = ""
     unverifiable: str = ""
     mixes: list[str] = []
+    rated: tuple[Rated, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,15 @@ class ContrastSet:
     passages: tuple[Passage, ...]
     claims: tuple[tuple[str, str], ...]  # each with its cue
     edits: tuple[tuple[str, str], ...]  # of the true claim, each with its cue
+    rated: tuple[Rated, ...] = ()
+
+    @property
+    def rated_cue(self) -> str:
+        return cues.for_passages(len(self.passages))
+
+    @property
+    def cues(self) -> set[str]:
+        return {cue for cue, _ in (*self.claims, *self.edits)} | ({self.rated_cue} if self.rated else set())
 
 
 def _passage(row: _PassageRow, corpus: Corpus, where: str) -> Passage:
@@ -68,9 +87,10 @@ def read_contrast_sets(path: Path, corpus: Corpus) -> list[ContrastSet]:
             raise UserError(f"{where}: not a contrast set ({error}).") from None
         claims = _cued(where, (cues.TRUE, row.supports), *((cues.MIX, text) for text in row.mixes))
         edits = _cued(where, (cues.FALSE, row.refutes), (cues.UNVERIFIABLE, row.unverifiable))
-        if not row.passages or not claims or (edits and not row.supports.strip()):
+        if not row.passages or not (claims or row.rated) or (edits and not row.supports.strip()):
             raise UserError(f'{where}: a contrast set needs "passages", and a true claim in "supports".')
-        sets.append(ContrastSet(tuple(_passage(passage, corpus, where) for passage in row.passages), claims, edits))
+        passages = tuple(_passage(passage, corpus, where) for passage in row.passages)
+        sets.append(ContrastSet(passages, claims, edits, row.rated))
     if not sets:
         raise UserError(f"{path}: this file has no contrast sets.")
     return sets

@@ -11,6 +11,7 @@ from data.errors import UserError
 from data.index.corpus import Corpus
 from data.passages import Passage
 from gem.samples import Sample
+from gem.scoring import taught_only
 from gem.tokenizer import Tokenizer
 from gem.training.contrast_sets import ContrastSet
 from gem.training.recipes import Recipe
@@ -61,4 +62,5 @@ class Dataset:
     @cached_property
     def evaluation(self) -> list[Sample]:
         random = Random(self._seed)
-        return [sample for item in self.held_out if (sample := self._sample(item, random))]
+        samples = (taught_only(sample) for item in self.held_out if (sample := self._sample(item, random)))
+        return [sample for sample in samples if sample.continuations]

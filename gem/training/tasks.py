@@ -5,7 +5,7 @@ from random import Random
 
 from data.articles import Article
 from data.passages import as_context
-from data.targets import random_words, words_taken
+from data.targets import Targets, random_words, words_taken
 from data.text.sentences import split_sentences
 from data.text.words import words
 from gem import cues
@@ -35,10 +35,16 @@ def paper_sample(article: Article, tokenizer: Tokenizer, random: Random) -> Samp
 def contrast_sample(sets: Sequence[ContrastSet], tokenizer: Tokenizer, random: Random) -> Sample:
     """All the claims about the same passages, after one reading of them. A true claim's edits follow it."""
     passages, continuations = sets[0].passages, []
+
+    def add(targets: Targets, lines: Sequence[tuple[str, str]], score: float | None = None) -> None:
+        tokens = tokenizer.present("".join(f"{cue} {line}\n" for cue, line in lines))
+        given = len(tokenizer.present(lines[0][0]))
+        continuations.append(Continuation(tokenizer.targets(targets, TARGET_TOKENS), tokens, given, score))
+
     for written in sets:
         for cue, claim in written.claims:
             edits = random.sample(written.edits, len(written.edits)) if cue == cues.TRUE else []
-            text = "".join(f"{opener} {line}\n" for opener, line in [(cue, claim), *edits])
-            targets = tokenizer.targets(words_taken(claim, [p.text for p in passages], random), TARGET_TOKENS)
-            continuations.append(Continuation(targets, tokenizer.present(text), len(tokenizer.present(cue))))
+            add(words_taken(claim, [passage.text for passage in passages], random), [(cue, claim), *edits])
+        for rated in written.rated:
+            add(Targets(rated.target_words), [(written.rated_cue, " ".join(rated.claim.split()))], rated.score)
     return Sample(tokenizer.context(as_context(passages), CONTEXT_TOKENS), continuations)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch.nn import functional
+from torch import Tensor
 from tqdm import tqdm
 
 from data.errors import UserError
@@ -20,10 +20,11 @@ from gem.model import Gem
 from gem.runtime import hub
 from gem.runtime.device import Device, best_device
 from gem.samples import Sample
-from gem.scoring import evaluate, predict
+from gem.scoring import evaluate
 from gem.tokenizer import Tokenizer
 from gem.training.contrast_sets import ContrastSet
 from gem.training.dataset import Dataset
+from gem.training.loss import log_probabilities, preferences, training_loss
 from gem.training.recipes import Recipe
 from gem.weights import trainable_gem, trained_weights, untrained_gem, write_tensors
 
@@ -48,6 +49,21 @@ class Trainer:
         self.weights = trained_weights(model)
         self.optimiser = torch.optim.Adam(self.weights.values(), recipe.learning_rate, (0.9, 0.99), fused=True)
         self.progress = Progress()
+        self._first = [weight.detach().clone() for weight in self.weights.values()]
+
+    def _swap_weights(self) -> None:
+        for weight, first in zip(self.weights.values(), self._first, strict=True):
+            weight.data, first.data = first.data, weight.data
+
+    @torch.no_grad()
+    def _at_first(self, samples: list[Sample]) -> Tensor:
+        """The log-probabilities under the weights that training began with."""
+        self._swap_weights()
+        try:
+            with self.device.computing():
+                return log_probabilities(self.model, samples)
+        finally:
+            self._swap_weights()
 
     def step(self, samples: list[Sample], done: float) -> float:
         """One update, at the learning rate for a run of which the share `done` is over."""
@@ -55,9 +71,10 @@ class Trainer:
         self.progress.sentences += sum(len(sample.continuations) for sample in samples)
         scale = min(self.progress.steps / WARM_UP_STEPS, 1 - done) if self.recipe.decay else 1
         self.optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * scale
+        at_first = self._at_first(samples) if preferences(samples) else None
         with self.device.computing():
-            logits, labels = predict(self.model, samples)
-        loss = functional.cross_entropy(logits.float(), labels)
+            now = log_probabilities(self.model, samples)
+        loss = training_loss(samples, now, at_first)
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self.weights.values(), 1.0, error_if_nonfinite=True)
         self.optimiser.step()
@@ -151,7 +168,7 @@ def train(
     write_tensors(out / WEIGHTS, {name: weight.to(stored) for name, weight in trainer.weights.items()})
     record: dict[str, Any] = {"recipe": asdict(recipe), "seed": seed, "device": str(trainer.device)}
     record |= asdict(trainer.progress) | {"held_out_before": asdict(before), "held_out": asdict(after)}
-    taught = {cue for one in sets for cue, _ in (*one.claims, *one.edits)}
+    taught = {cue for one in sets for cue in one.cues}
     checkpoint = replace(start, training=record | start.training, cues=tuple(sorted({*start.cues, *taught})))
     checkpoint.describe(out)
     (out / STATE).unlink(missing_ok=True)

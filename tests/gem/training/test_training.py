@@ -1,4 +1,5 @@
 import json
+import math
 import shutil
 from dataclasses import replace
 from random import Random
@@ -10,13 +11,15 @@ from data.errors import UserError
 from gem.bases import from_base, read_tensors
 from gem.checkpoints import DESCRIPTION, SHIPPED, SHIPPED_GPT2, WEIGHTS
 from gem.runtime import hub
-from gem.runtime.device import best_device
+from gem.runtime.device import EXACT, best_device
+from gem.samples import Continuation, Sample
 from gem.scoring import evaluate, without_targets
 from gem.tokenizer import Tokenizer
 from gem.training import dataset
 from gem.training import trainer as training
 from gem.training.contrast_sets import read_contrast_sets
 from gem.training.dataset import Dataset
+from gem.training.loss import PREFERENCE_WEIGHT, log_probabilities, preferences
 from gem.training.recipes import RECIPES
 from gem.training.tasks import contrast_sample, paper_sample
 from gem.training.trainer import Trainer, train
@@ -140,6 +143,7 @@ def test_a_contrast_set_teaches_each_claim_under_its_cue_with_its_own_words_as_t
         ({"passages": [{"title": "Oslo"}]}, 'needs "text", or "page" and "lines"'),
         ({"passages": "Oslo"}, "not a contrast set"),
         ({"supports": ""}, "a true claim"),
+        ({"rated": [{"claim": "Oslo is big.", "score": 5}]}, r"<= 1.0 - at `\$.rated\[0\].score"),
         ({"refutes": "long " * 99}, "at most 400 characters"),
     ],
 )
@@ -155,6 +159,27 @@ def test_training_goes_on_from_a_checkpoint_and_notes_the_cues_that_it_learnt(tm
     assert record["held_out"]["loss"] < record["held_out_before"]["loss"]
     assert "earlier" in record
     assert load_gem(tmp_path / "model").cues == ("Fact:", "False:", "Summary:")
+
+
+def test_a_poorly_rated_claim_loses_ground_to_a_better_one_though_neither_is_taught(tmp_path, sample, tiny_gpt2):
+    rated = [{"claim": "Oslo is a cold port.", "score": 0.5}, {"claim": "Oslo is a port port.", "score": 0}]
+    sets = contrast_sets(tmp_path, sample, {"passages": [{"text": "Oslo is a port."}], "rated": rated})
+    samples = [contrast_sample(sets, Tokenizer(tiny_gpt2), Random(0))]
+    trainer = Trainer(untrained_gem(tiny_gpt2, 4), replace(RECIPES["compact"], decay=False), EXACT)
+    before = log_probabilities(trainer.model, samples)
+    losses = [trainer.step(samples, done=0) for _ in range(5)]
+    better, worse = log_probabilities(trainer.model, samples) - before
+    assert losses[0] == pytest.approx(PREFERENCE_WEIGHT * math.log(2), rel=1e-4)  # nothing gained yet, and no imitation
+    assert losses[-1] < losses[0]
+    assert better > 0 > worse
+
+
+def test_only_claims_about_the_same_passages_are_compared_and_near_scores_tie():
+    def sample(*scores):
+        return Sample([0], [Continuation([], [0, 0], 1, score) for score in scores])
+
+    found = preferences([sample(None, 1.0, 0.9), sample(0.0), sample(0.25, 1.0, 0.0)])
+    assert found == [(4, 6, 0.125), (5, 4, 0.375), (5, 6, 0.5)]
 
 
 def test_the_shipped_checkpoints_take_25_mb_at_most():
