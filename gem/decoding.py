@@ -1,7 +1,8 @@
-"""Batched sampling with a KV cache. Each context is encoded once for all its candidates."""
+"""Batched sampling with a KV cache. What a context's candidates have in common is computed once for them all."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor
 
 from data.targets import Targets
 from data.text.sentences import finished_sentence
-from gem.model import KVCache, Span, Stream
+from gem.model import ROW_SENTENCES, KVCache, Span, Stream
 from gem.samples import CONTEXT_TOKENS, TARGET_TOKENS
 from gem.scoring import encode_inputs
 from gem.tokenizer import END_OF_TEXT, Tokenizer
@@ -81,11 +82,12 @@ class _Writing:
     """A candidate's sentence as it grows."""
 
     row: int
-    owner: int
+    bit: int  # its own among the row's owners
     candidate: Candidate
     opening: str
     noise: NDArray[np.float64]  # [max tokens, top k + 2] Gumbel noise, so that a sample depends on its own seed alone
     position: int  # of the first unread token
+    inputs: tuple[int, ...]  # its target tokens, cue and opening
     unread: list[int]  # tokens that the model has yet to be given
     to_copy: list[int]  # the rest of an edit's original, until the edit departs from it
     unused: dict[str, int]  # target words that the sentence lacks so far, each with its first token
@@ -116,6 +118,7 @@ class _Writing:
 
     def append(self, step: Step, tokenizer: Tokenizer) -> None:
         token = step.options[step.chosen]
+        self.position += len(self.unread)
         self.unread, self.to_copy = [token], self.to_copy[1:] if self.to_copy[:1] == [token] else []
         self.tokens.append(token)
         self.steps.append(step)
@@ -140,28 +143,36 @@ def _prefill(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> t
     for row, prompt in enumerate(prompts):
         contexts.append(context := tokenizer.context(prompt.context, room))
         targets.append([tokenizer.targets(candidate.targets, TARGET_TOKENS) for candidate in prompt.candidates])
-        for owner, (candidate, own) in enumerate(zip(prompt.candidates, targets[-1], strict=True), 1):
+        for number, (candidate, own) in enumerate(zip(prompt.candidates, targets[-1], strict=True)):
             noise = np.random.default_rng(candidate.seed).gumbel(size=(sampling.max_tokens, sampling.top_k + 2))
             _, start = config.starts(len(context), len(own))
             given = _given_tokens(tokenizer, candidate.cue, prompt.opening)
             to_copy = tokenizer.present(candidate.original) if candidate.original and not prompt.opening else []
             unused = {word: tokenizer.present(word)[0] for word in candidate.targets.items if word[:1].isalpha()}
-            writings.append(_Writing(row, owner, candidate, prompt.opening, noise, start, given, to_copy, unused))
+            writings.append(
+                _Writing(
+                    row, 1 << number, candidate, prompt.opening, noise, start, (*own, *given), given, to_copy, unused
+                )
+            )
     cache = KVCache(CACHE_BLOCK)
     encode_inputs(gem.model, contexts, targets, cache)
     return cache, writings
 
 
-def _step(gem: LoadedGem, active: Sequence[_Writing], rows: list[int], cache: KVCache) -> Tensor:
-    """Give the model the tokens that it has not had, and answer the logits of each candidate's next one."""
-    spans: dict[int, list[Span]] = {row: [] for row in rows}
+def _branches(active: Sequence[_Writing]) -> list[list[_Writing]]:
+    """The candidates in groups that are alike so far, row by row."""
+    alike: dict[tuple[int, ...], list[_Writing]] = {}
     for writing in active:
-        spans[writing.row].append(Span(writing.unread, writing.owner, writing.position))
-        writing.position += len(writing.unread)
-    ends = (
-        torch.tensor([len(span.tokens) for row in spans.values() for span in row], device=gem.model.device).cumsum(0)
-        - 1
-    )
+        alike.setdefault((writing.row, *writing.inputs, *writing.tokens), []).append(writing)
+    return list(alike.values())
+
+
+def _step(gem: LoadedGem, branches: Sequence[Sequence[_Writing]], rows: list[int], cache: KVCache) -> Tensor:
+    """Give the model the tokens that it has not had, and answer the logits of each branch's next one."""
+    spans: dict[int, list[Span]] = {row: [] for row in rows}
+    for branch in branches:
+        spans[branch[0].row].append(Span(branch[0].unread, sum(writing.bit for writing in branch), branch[0].position))
+    ends = torch.tensor([len(branch[0].unread) for branch in branches], device=gem.model.device).cumsum(0) - 1
     return gem.model(Stream.pack(list(spans.values()), gem.model.device), cache, ends)
 
 
@@ -174,19 +185,29 @@ def _complete_batch(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Samplin
             if len(live := sorted({writing.row for writing in active})) <= 0.7 * len(rows):
                 cache.keep([rows.index(row) for row in live])
                 rows = live
-            best, likeliest = _step(gem, active, rows, cache).float().log_softmax(1).topk(sampling.top_k)
-            for writing, tokens, odds in zip(active, likeliest.tolist(), best.cpu().numpy(), strict=True):
-                writing.append(Step(tokens, odds, writing.choose(tokens, odds, sampling)), gem.tokenizer)
+            branches = _branches(active)
+            best, likeliest = _step(gem, branches, rows, cache).float().log_softmax(1).topk(sampling.top_k)
+            for branch, tokens, odds in zip(branches, likeliest.tolist(), best.cpu().numpy(), strict=True):
+                for writing in branch:
+                    writing.append(Step(tokens, odds, writing.choose(tokens, odds, sampling)), gem.tokenizer)
     return [[Completion(w.text, w.steps) for w in writings if w.row == row] for row in range(len(prompts))]
+
+
+def _complete_rows(gem: LoadedGem, rows: Sequence[Prompt], sampling: Sampling) -> Iterator[list[Completion]]:
+    most = max(1, BATCH_CANDIDATES // max(len(row.candidates) for row in rows))
+    for indices in np.array_split(np.arange(len(rows)), -(-len(rows) // most)):
+        yield from _complete_batch(gem, [rows[index] for index in indices], sampling)
 
 
 def complete(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> Iterator[list[Completion]]:
     """For each prompt, the first sentence that each of its candidates writes."""
-    if not prompts:
-        return
-    most = max(1, BATCH_CANDIDATES // max(len(prompt.candidates) for prompt in prompts))
-    for indices in np.array_split(np.arange(len(prompts)), -(-len(prompts) // most)):
-        yield from _complete_batch(gem, [prompts[index] for index in indices], sampling)
+    rows = [
+        replace(prompt, candidates=prompt.candidates[start : start + ROW_SENTENCES])
+        for prompt in prompts
+        for start in range(0, len(prompt.candidates), ROW_SENTENCES)
+    ]
+    completions = chain.from_iterable(_complete_rows(gem, rows, sampling))
+    return (list(islice(completions, len(prompt.candidates))) for prompt in prompts)
 
 
 def decode(gem: LoadedGem, prompts: Sequence[Prompt], sampling: Sampling) -> Iterator[list[str]]:

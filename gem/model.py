@@ -1,9 +1,10 @@
 """GEM: the architecture of section 3.2 of the paper, on a base of the GPT-2 or the Llama family.
 
 A batch has one row for each context. A row holds the context's tokens and those of every sentence written
-from it, and each token has an owner. One rule then gives all the attention: a token sees the earlier tokens
-of its row that are shared or have its own owner. Target words enter the row first and the context second,
-so neither sees the other, and the present text sees both.
+from it. Each token has a set of owners: the sentences that it is part of. One rule then gives all the attention:
+a token sees the earlier tokens of its row that all its own owners own. So whatever sentences have in common is
+computed once. Target words enter the row first and the context second, so neither sees the other, and the present
+text sees both.
 """
 
 from collections.abc import Sequence
@@ -13,7 +14,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-PADDING, SHARED = -1, 0  # other owners are a row's sentences, numbered from 1
+ROW_SENTENCES = 62  # a set of owners is an integer, with a bit for each sentence of the row
+PADDING, SHARED = 0, -1  # no bit, and every bit
 TARGET_POSITIONS = 256
 CACHED_TOKENS = 192  # so many at a time stay in a processor's cache
 
@@ -55,7 +57,7 @@ class Config:
 @dataclass(frozen=True)
 class Span:
     tokens: Sequence[int]
-    owner: int
+    owners: int
     start: int = 0  # the first token's position
 
 
@@ -69,7 +71,7 @@ class Stream:
 
     @staticmethod
     def pack(rows: Sequence[Sequence[Span]], device: torch.device) -> "Stream":
-        owners = [[span.owner for span in row for _ in span.tokens] for row in rows]
+        owners = [[span.owners for span in row for _ in span.tokens] for row in rows]
         slots = max(1, *map(len, owners))
         spans = [span for row in rows for span in row]
         columns = (
@@ -97,7 +99,7 @@ class KVCache:
         before, self._used = self._used, self._used + owners.size(1)
         known = owners if self.owners is None else torch.cat([self.owners[:, :before], owners], dim=1)
         self.owners = functional.pad(known, (0, -self._used % self._block), value=PADDING)
-        visible = (self.owners[:, None] == SHARED) | (self.owners[:, None] == owners[:, :, None])
+        visible = owners[:, :, None] & ~self.owners[:, None] == 0
         return visible.tril(before)[:, None]
 
     def extend(self, layer: int, new: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """How well GEM predicts given text: the training loss and token accuracy."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -22,15 +23,19 @@ class Evaluation:
         return f"loss {self.loss:.3f}, token accuracy {self.accuracy:.1%} over {self.tokens:,} tokens"
 
 
+def _target_spans(model: Gem, context: int, targets: Sequence[Sequence[int]]) -> list[Span]:
+    owners: Counter[tuple[int, ...]] = Counter()
+    for number, tokens in enumerate(targets):
+        owners[tuple(tokens)] |= 1 << number
+    return [Span(tokens, own, model.config.starts(context, len(tokens))[0]) for tokens, own in owners.items()]
+
+
 def encode_inputs(
     model: Gem, contexts: Sequence[Sequence[int]], targets: Sequence[Sequence[Sequence[int]]], cache: KVCache
 ) -> None:
-    """Encode each context once, beside the target words of every sentence that will be written from it."""
+    """Encode each context once, beside each set of target words that a sentence will be written from it with."""
     context = Stream.pack([[Span(tokens, SHARED)] for tokens in contexts], model.device)
-    spans = [
-        [Span(tokens, owner, model.config.starts(len(shared), len(tokens))[0]) for owner, tokens in enumerate(row, 1)]
-        for shared, row in zip(contexts, targets, strict=True)
-    ]
+    spans = [_target_spans(model, len(shared), row) for shared, row in zip(contexts, targets, strict=True)]
     model.encode(context, Stream.pack(spans, model.device), cache)
 
 
@@ -41,8 +46,8 @@ def predict(model: Gem, samples: Sequence[Sample]) -> tuple[Tensor, Tensor]:
     encode_inputs(model, [sample.context for sample in samples], targets, cache)
     rows = [
         [
-            Span(c.tokens[:-1], owner, model.config.starts(len(sample.context), len(c.targets))[1])
-            for owner, c in enumerate(sample.continuations, 1)
+            Span(c.tokens[:-1], 1 << number, model.config.starts(len(sample.context), len(c.targets))[1])
+            for number, c in enumerate(sample.continuations)
         ]
         for sample in samples
     ]

@@ -9,6 +9,7 @@ from data.targets import Targets, random_words, words_taken
 from data.text.sentences import split_sentences
 from data.text.words import words
 from gem import cues
+from gem.model import ROW_SENTENCES
 from gem.samples import CONTEXT_TOKENS, TARGET_TOKENS, Continuation, Sample
 from gem.tokenizer import Tokenizer
 from gem.training.contrast_sets import ContrastSet
@@ -47,4 +48,6 @@ def contrast_sample(sets: Sequence[ContrastSet], tokenizer: Tokenizer, random: R
             add(words_taken(claim, [passage.text for passage in passages], random), [(cue, claim), *edits])
         for rated in written.rated:
             add(Targets(rated.target_words), [(written.rated_cue, " ".join(rated.claim.split()))], rated.score)
+    if len(continuations) > ROW_SENTENCES:
+        continuations = random.sample(continuations, ROW_SENTENCES)
     return Sample(tokenizer.context(as_context(passages), CONTEXT_TOKENS), continuations)

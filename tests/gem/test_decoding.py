@@ -42,6 +42,17 @@ def test_a_sample_follows_from_its_seed_and_not_from_its_batch(tiny_gem):
     assert len(set(next(decode(tiny_gem, seeds, Sampling(temperature=1, top_k=1, max_tokens=6))))) == 1
 
 
+def test_candidates_that_share_their_start_write_what_each_would_alone_however_many_they_are(tiny_gem, monkeypatch):
+    sampling = Sampling(temperature=1, top_k=2, max_tokens=5)
+    candidates = [Candidate(Targets(("port",) * (seed % 2)), seed) for seed in range(70)]
+    alone = [text for (text,) in decode(tiny_gem, [Prompt("Norway.", "Oslo", [c]) for c in candidates], sampling)]
+    read, forward = [], tiny_gem.model.forward
+    monkeypatch.setattr(tiny_gem.model, "forward", lambda s, *rest: read.append(len(s.tokens)) or forward(s, *rest))
+    assert list(decode(tiny_gem, [Prompt("Norway.", "Oslo", candidates)], sampling)) == [alone]
+    assert len(set(alone)) > 20
+    assert sum(read) < 70 * 5 / 2
+
+
 def dictated(gem, opening, text, cue=""):
     """What is kept when the model is made to write a text."""
     tokens = (*gem.tokenizer.encode(text), gem.tokenizer.end_of_text)
