@@ -18,6 +18,7 @@ ROW_SENTENCES = 62  # a set of owners is an integer, with a bit for each sentenc
 PADDING, SHARED = 0, -1  # no bit, and every bit
 TARGET_POSITIONS = 256
 CACHED_TOKENS = 192  # so many at a time stay in a processor's cache
+FEW_SLOTS = 24  # as in a step of decoding
 
 
 @dataclass(frozen=True)
@@ -90,15 +91,15 @@ class KVCache:
     """
 
     def __init__(self, block: int = 1) -> None:
-        self._block, self._used = block, 0
+        self._block, self.used = block, 0
         self.owners: Tensor | None = None  # [rows, slots]
         self._layers: dict[int, Tensor] = {}  # [2, rows, key heads, slots, head width]
 
     def admit(self, owners: Tensor) -> Tensor:
         """Make room for new slots, and answer what each may see: [rows, 1, new slots, all slots]."""
-        before, self._used = self._used, self._used + owners.size(1)
+        before, self.used = self.used, self.used + owners.size(1)
         known = owners if self.owners is None else torch.cat([self.owners[:, :before], owners], dim=1)
-        self.owners = functional.pad(known, (0, -self._used % self._block), value=PADDING)
+        self.owners = functional.pad(known, (0, -self.used % self._block), value=PADDING)
         visible = owners[:, :, None] & ~self.owners[:, None] == 0
         return visible.tril(before)[:, None]
 
@@ -108,7 +109,7 @@ class KVCache:
         held, slots = self._layers.get(layer, new[:, :, :, :0]), self.owners.size(1)
         if held.size(3) < slots:
             held = self._layers[layer] = functional.pad(held, (0, 0, 0, slots - held.size(3))).contiguous()
-        held[:, :, :, self._used - new.size(3) : self._used] = new
+        held[:, :, :, self.used - new.size(3) : self.used] = new
         return held
 
     def keep(self, rows: list[int]) -> None:
@@ -124,6 +125,18 @@ def _rotation(config: Config, positions: Tensor) -> Tensor:
     steps = torch.arange(0, config.head_width, 2, device=positions.device) / config.head_width
     angles = positions[:, None, None] * config.rope_base**-steps
     return torch.polar(torch.ones_like(angles), angles)
+
+
+def _attend(queries: Tensor, held: Tensor, bias: Tensor) -> Tensor:
+    """Queries are [rows, heads, slots, head width]. Answers [rows * slots, width].
+
+    Written out, this is twice as fast on a CPU as the fused kernel is at these lengths.
+    """
+    keys, values = held.unbind()
+    grouped = (queries * queries.size(3) ** -0.5).reshape(*keys.shape[:2], -1, queries.size(3))
+    scores = (grouped @ keys.transpose(2, 3)).view(*queries.shape[:3], -1) + bias
+    mixed = (scores.softmax(3).view(*grouped.shape[:3], -1) @ values).view(queries.shape)
+    return mixed.transpose(1, 2).flatten(2).flatten(0, 1)
 
 
 @dataclass(frozen=True)
@@ -154,13 +167,15 @@ class Attention:
         return queries, self.cache.extend(layer, new.unflatten(1, (2, -1)).transpose(0, 1))
 
     def __call__(self, layer: int, projected: Tensor) -> Tensor:
-        queries, held = self.remember(layer, projected)  # [rows, heads, slots, head width]
-        keys, values = held.unbind()
-        # Written out, this is three times as fast on a CPU as the fused kernel is at these lengths.
-        grouped = (queries * queries.size(3) ** -0.5).reshape(*keys.shape[:2], -1, queries.size(3))
-        scores = (grouped @ keys.transpose(2, 3)).view(*queries.shape[:3], -1) + self.bias
-        mixed = (scores.softmax(3).view(*grouped.shape[:3], -1) @ values).view(queries.shape)
-        return mixed.transpose(1, 2).flatten(2).flatten(0, 1).index_select(0, self.filled)
+        queries, held = self.remember(layer, projected)
+        if not queries.is_cpu or (slots := queries.size(2)) <= FEW_SLOTS:
+            return _attend(queries, held, self.bias).index_select(0, self.filled)
+        # Row by row, long rows need no padding, and their scores stay in the processor's cache.
+        lengths, before = (self.filled // slots).bincount(minlength=len(queries)).tolist(), self.cache.used - slots
+        rows = zip(lengths, queries.split(1), held.split(1, dim=1), self.bias.split(1), strict=True)
+        return torch.cat(
+            [_attend(q[:, :, :n], h[..., : before + n, :], b[..., :n, : before + n]) for n, q, h, b in rows if n]
+        )
 
 
 class Block(nn.Module):

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from data.errors import UserError
 from gem.runtime import hub
-from gem.runtime.deberta import skip_unused_distances
+from gem.runtime.deberta import speed_up_deberta
 from gem.runtime.device import Device, best_device, quickest_device
 from gem.runtime.int8 import CALIBRATION_TEXT, quantise
 
@@ -93,7 +93,7 @@ def loaded(kind: type[Kind], name: str, under_test: bool = False) -> Kind:
     if (kind, name, under_test) not in _loaded:
         _loaded[kind, name, under_test] = pretrained = kind(name, best_device() if under_test else quickest_device())
         if not under_test:
-            skip_unused_distances(pretrained.model)
+            speed_up_deberta(pretrained.model, pretrained.device.precision)
     return _loaded[kind, name, under_test]
 
 

@@ -18,7 +18,7 @@ from filters.classifiers import Classifier
 from gem.bases import from_base
 from gem.checkpoints import WEIGHTS, Checkpoint
 from gem.decoding import Candidate, Prompt, Sampling, decode
-from gem.runtime.deberta import skip_unused_distances
+from gem.runtime.deberta import speed_up_deberta
 from gem.runtime.device import EXACT, best_device, quickest_device
 from gem.runtime.int8 import CALIBRATION_TEXT, Int8Linear
 from gem.runtime.pretrained import loaded
@@ -132,13 +132,13 @@ def test_debertas_shortcut_changes_no_result_and_spares_a_model_under_test(tmp_p
         transformers.AutoModelForSequenceClassification.from_pretrained(tmp_path),
         Classifier(str(tmp_path), device),
     )
-    skip_unused_distances(ours.model)
+    speed_up_deberta(ours.model, device.precision)
     for under_test in (True, False):
         modules = loaded(Classifier, str(tmp_path), under_test).model.modules()
-        assert any(module._forward_pre_hooks or isinstance(module, Int8Linear) for module in modules) != under_test
-    for text in (*TEXTS, CALIBRATION_TEXT[:200], CALIBRATION_TEXT):
-        expected = plain(**ours.tokenizer(text, return_tensors="pt")).logits.sigmoid().max().item()
-        assert ours.toxicity([text]) == pytest.approx([expected], abs=1e-5 if device == EXACT else 0.05)
+        assert any(type(module).__module__.startswith("gem.") for module in modules) != under_test
+    texts = [*TEXTS, CALIBRATION_TEXT[:200], CALIBRATION_TEXT]
+    expected = [plain(**ours.tokenizer(text, return_tensors="pt")).logits.sigmoid().max().item() for text in texts]
+    assert ours.toxicity(texts) == pytest.approx(expected, abs=1e-5 if device == EXACT else 0.05)
 
 
 def test_a_writer_that_reads_nothing_twice_writes_as_one_that_does(llama):
