@@ -35,6 +35,8 @@ _HOLES = [
         (r"^[\s,;]+", ""),
     )
 ]
+# Every one of those needs one of these, once spaces are single. Most sentences have none.
+_SIGNS_OF_HOLES = ("(", ")", "[", "]", '""', '" "', " ,", " ;", " .", ",,", ",;", ";,", ";;", ",.", ";.")
 _BRACKETED = re.compile(r"\s?(?:\([^()]*\)|\[[^\[\]]*\])")
 MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
 
@@ -42,7 +44,7 @@ MONTH = "(?:January|February|March|April|May|June|July|August|September|October|
 def fill_holes(text: str) -> str:
     """Remove the empty brackets and stranded punctuation that dropped templates leave."""
     text, before = " ".join(text.split()), None
-    while text != before:
+    while text != before and (text.startswith((",", ";", " ")) or any(sign in text for sign in _SIGNS_OF_HOLES)):
         before = text
         for pattern, replacement in _HOLES:
             text = pattern.sub(replacement, text)

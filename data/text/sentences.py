@@ -1,7 +1,8 @@
-"""Where sentences end: spaCy's sentencizer, corrected for the abbreviations of an encyclopedia."""
+"""Where sentences end: at a stop that is no abbreviation's, or where spaCy's sentencizer finds a full-width one."""
 
 import re
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -29,6 +30,8 @@ _OPENERS = frozenset(
     ).split()
 )
 _STOP = re.compile(r"(?<!\S)(\S*?)([.!?]+)[\"'”’)\]]*\s+(?=[\"'“‘(\[]*(\w+\.?|\S))")
+_OPEN_BRACKET = re.compile(r"\([^()]*$")
+_WIDE = "。！？"
 
 
 def _opens_sentence(stop: re.Match[str]) -> bool:
@@ -42,17 +45,22 @@ def _opens_sentence(stop: re.Match[str]) -> bool:
     return True
 
 
-def _mark_starts(doc: "Doc") -> "Doc":
-    """Rule on every token near a stop. The sentencizer keeps these rulings, and decides for other scripts."""
-    text = doc.text
-    starts = {
+def _starts(text: str) -> list[int]:
+    """Where each sentence but the first opens. A stop inside brackets ends none."""
+    return [
         stop.end()
         for stop in _STOP.finditer(text)
-        if _opens_sentence(stop) and not re.search(r"\([^()]*$", text[max(0, stop.end() - 80) : stop.end()])
-    }
+        if _opens_sentence(stop) and not _OPEN_BRACKET.search(text, max(0, stop.end() - 80), stop.end())
+    ]
+
+
+def _mark_starts(doc: "Doc") -> "Doc":
+    """Rule on every token that follows no full-width stop. The sentencizer keeps these rulings, and makes the rest."""
+    text = doc.text
+    starts = set(_starts(text))
     # All are set in one call: setting one token's ruling makes spaCy look through the whole text.
     rulings = [
-        1 if token.idx in starts or not token.i else -1 if token.is_ascii or text[token.idx - 1] not in "。！？" else 0
+        1 if token.idx in starts or not token.i else -1 if token.is_ascii or text[token.idx - 1] not in _WIDE else 0
         for token in doc
     ]
     return doc.from_array(["SENT_START"], cast(Any, np.array(rulings, "i8").view("u8"))) if rulings else doc
@@ -68,11 +76,18 @@ def _english() -> "Language":
     return english
 
 
-def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """The start and end of each sentence of a paragraph."""
+def _spans_by_tokens(text: str) -> list[tuple[int, int]]:
     english = _english()
     doc = english(_mark_starts(english.make_doc(text)))
     return [(span.start_char, span.end_char) for span in doc.sents if span.text.strip()]
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """The start and end of each sentence of a paragraph. A single space after a sentence is no part of it."""
+    if any(mark in text for mark in _WIDE):
+        return _spans_by_tokens(text)  # ten times as slow
+    edges = [0, *_starts(text), len(text)] if text.strip() else []
+    return [(start, end - (text[end - 1] == " " and not text[end - 2].isspace())) for start, end in pairwise(edges)]
 
 
 def split_sentences(text: str) -> list[str]:

@@ -3,12 +3,12 @@ import json
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from data.articles import page_id, page_title
 from data.text.cleaning import detokenise, fill_holes
-from data.text.sentences import finished_sentence, split_sentences
+from data.text.sentences import _spans_by_tokens, finished_sentence, sentence_spans, split_sentences
 
 
 @pytest.mark.parametrize(
@@ -74,6 +74,16 @@ def test_titles_survive_as_page_ids(parts):
 )
 def test_abbreviations_end_no_sentence(sentences):
     assert split_sentences(" ".join(sentences)) == sentences
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from([*'He it Dr. U.S. Été . . ! ? ( ) " 7'.split(), " ", " ", ". ", "\n", "\t", "\xa0"])))
+def test_sentences_have_the_spans_that_spacy_gave_them_in_stored_runs(parts):
+    assert sentence_spans("".join(parts)) == _spans_by_tokens("".join(parts))
+
+
+def test_a_full_width_stop_ends_a_sentence():
+    assert split_sentences("It is old. 奥斯陆。\u3000很冷。") == ["It is old.", "奥斯陆。", "很冷。"]
 
 
 @pytest.mark.parametrize(
