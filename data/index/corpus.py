@@ -13,10 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from data.articles import Article, Link, page_id
+from data.files.io import printable
+from data.readers.documents.formats import suffix
 from data.readers.documents.links import distance, meanings
 from data.readers.first_edition import alias
 from data.readers.layouts import Layout, RawPage
-from data.readers.sources import Unread, list_unread
+from data.readers.sources import Unread, list_unread, listing
 
 OFFICIAL_RECORDS = 5_416_537
 MOST_REDIRECTS = 3  # in a row
@@ -37,6 +39,18 @@ class Summary:
         """What a run's notes say of the files that were not read. `skipped` and `empty` name them all."""
         groups = {"gave no text": self.empty, "skipped": self.skipped}
         return [list_unread(files, what) for what, files in groups.items() if files]
+
+    @property
+    def files_not_read(self) -> dict[str, str]:
+        return {file.name: file.reason for file in (*self.skipped, *self.empty)}
+
+    def relisted(self, corpus: Path, leaving_out: Path) -> "Summary":
+        """With the files that are skipped now. They are no part of an index's key, so it outlives a change to them."""
+        files, found = listing(corpus)
+        archives = tuple(f"{printable(name)}/" for name in files if suffix(name) == ".zip")
+        skipped = [file for file in self.skipped if file.name.startswith(archives)]
+        skipped += [file.printable() for file in found if (corpus / file.name).resolve() != leaving_out.resolve()]
+        return replace(self, skipped=tuple(sorted(skipped)))
 
     @property
     def official(self) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from data.articles import page_id
 from data.errors import UserError
-from data.files.io import printable, publishing
+from data.files.io import publishing
 from data.readers.editions import read_edition
 from data.readers.layouts import Layout, RawPage
 from data.readers.sources import KINDS, Unread
@@ -91,7 +91,7 @@ def _batches(stream: Iterator[RawPage | Unread], unread: list[Unread]) -> Iterat
     batch, size = [], 0
     for page in stream:
         if isinstance(page, Unread):
-            unread.append(Unread(printable(page.name), printable(page.reason), page.tried))
+            unread.append(page.printable())
             continue
         batch.append(page)
         size += len(page.body)

@@ -10,12 +10,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, NamedTuple, cast
-
-from xopen import xopen
+from typing import IO, Any, NamedTuple
 
 from data.errors import UserError
-from data.files.io import as_table_text, as_text, is_hidden
+from data.files.compressed import decompressed
+from data.files.io import as_table_text, as_text, is_hidden, printable
 from data.readers.documents.blocks import Document
 from data.readers.documents.chunks import read_chunk_array, read_chunk_lines, read_chunk_table
 from data.readers.documents.formats import READERS, read_documents, suffix
@@ -48,6 +47,9 @@ class Unread(NamedTuple):
     reason: str
     tried: bool = True  # False for a kind of file that is never opened
 
+    def printable(self) -> "Unread":
+        return Unread(printable(self.name), printable(self.reason), self.tried)
+
 
 class File(NamedTuple):
     """A file on disk, or in a zip."""
@@ -65,6 +67,11 @@ def list_unread(files: Sequence[Unread], what: str) -> str:
     groups = [f"{', '.join(group)} ({reason})" for reason, group in names.items()]
     more = [f"and {len(files) - NAMES_SHOWN:,} more"] * (len(files) > NAMES_SHOWN)
     return f"{len(files):,} {'file' if len(files) == 1 else 'files'} {what}: {'; '.join(groups + more)}."
+
+
+def lists_unread(note: str) -> bool:
+    """Whether `list_unread` wrote this one of a run's notes."""
+    return bool(re.match(r"[\d,]+ files? [a-z ]+: ", note))
 
 
 def _is_dump(name: str) -> bool:
@@ -137,8 +144,7 @@ def reporting_damage(shown: str | Path) -> Iterator[None]:
 @contextmanager
 def unpacked(file: File) -> Iterator[tuple[io.BufferedReader, bytes]]:
     """A file's decompressed bytes, and its opening as ASCII, whatever its encoding."""
-    with file.open() as stream, xopen(stream, "rb", threads=0) as plain:
-        buffered = io.BufferedReader(cast(Any, plain), 2**20)
+    with file.open() as stream, decompressed(stream) as buffered:
         yield buffered, buffered.peek()[: 2**16].translate(None, b"\0\xef\xbb\xbf\xfe\xff").lstrip().lower()
 
 

@@ -1,6 +1,7 @@
 """The main job."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,12 @@ from attacks.checkers.specs import CHECKER_HELP, checker_key, open_checker, read
 from attacks.generated.pairing import check_pairs_exist
 from data.claims import Claim
 from data.errors import UserError
+from data.readers.sources import lists_unread
 from data.runs import Run
 from gem import cues
 from gem.checkpoints import SHIPPED, SHIPPED_GPT2, read_checkpoint
 from pipeline.base import Command, Number, absolute, cache_parameter
+from pipeline.reports.run import write_report
 from pipeline.reports.summaries import summarise_run
 from pipeline.stages.corpus import IndexCorpus, index_stage
 from pipeline.stages.model import PrepareModel, checkpoint_key
@@ -23,6 +26,19 @@ from pipeline.stages.run import WriteBatches
 
 QUERIES_FOR_A_CLAIM = 8
 TRIAL_CLAIM = Claim("Oslo is in Norway.", "", context="Oslo is the capital of Norway.")
+
+
+def _with_skipped_files(run: Run, batches: WriteBatches) -> Run:
+    """Bring a run's list of them up to date. Adding one changes no key, so it builds nothing again."""
+    with batches.open_corpus() as corpus:
+        record, summary = run.record, corpus.summary.relisted(Path(batches.corpus), leaving_out=run.folder)
+        if record.counts.get("files_not_read", {}) == summary.files_not_read:
+            return run
+        notes = [*summary.notes, *(note for note in record.notes if not lists_unread(note))]
+        run.describe(replace(record, notes=notes, counts=record.counts | {"files_not_read": summary.files_not_read}))
+        if not (run.folder / "received").exists():  # or the report is CollectLabels', which may have joined runs
+            write_report(Run(run.folder), run.folder.name, corpus)
+    return Run(run.folder)
 
 
 class GenerateClaims(Command):
@@ -106,7 +122,7 @@ class GenerateClaims(Command):
                 ask(open_checker(spec), [TRIAL_CLAIM])  # one that cannot be used is refused before the long work
         yield batches
         run = Run(Path(self.out).expanduser() / batches.path.name)
-        print(summarise_run(run))
+        print(summarise_run(_with_skipped_files(run, batches)))
         if not run.claims:
             raise UserError(
                 f"No candidate passed the filters. {run.folder / 'rejected.jsonl'} gives each one's reason."

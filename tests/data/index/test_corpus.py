@@ -184,10 +184,13 @@ def test_a_repeated_title_is_counted(tmp_path, indexed):
         ("a.jsonl", b"x" * (MAX_LINE_BYTES + 5), "line 1: longer than 16 MB"),
         ("a.jsonl", b"\n\n", "the corpus is empty"),
         ("a.jsonl.gz", gzip.compress(FEVER.encode())[:-20], "cannot be read"),
+        ("a.jsonl.bz2", bz2.compress(FEVER.encode())[:-20], r"a\.jsonl\.bz2.*cannot be read"),
+        ("wiki_00.bz2", bz2.compress(DOCS.encode()).replace(b"&SY", b"&SY\0"), r"wiki_00\.bz2: cannot be read"),
+        ("wiki_00.bz2", b"BZh", r"wiki_00\.bz2: cannot be read"),
         ("a.zip", b"PK\3\4 cut short", "cannot be read"),
         ("a.png", b"", "no corpus files.*a.png"),
     ],
-    ids=range(15),
+    ids=range(18),
 )
 def test_bad_corpora_are_refused_by_name(tmp_path, indexed, name, content, message):
     (tmp_path / name).write_bytes(content)

@@ -6,7 +6,9 @@ import sys
 
 import pytest
 
+from data.runs import Run
 from gem.checkpoints import SHIPPED
+from pipeline import GenerateClaims
 from tests.support import ROOT, jsonl, rows
 
 SMALL_WIKI = """# Oslo
@@ -110,3 +112,22 @@ def test_train_model_writes_a_checkpoint_and_another_setting_another(luigi, tiny
         assert (tmp_path / printed.split("--model ")[1].strip() / "weights.safetensors").is_file()
     assert len(list(tmp_path.glob("models/*/gem.json"))) == 2
     assert "--minutes soon" in luigi.fails("TrainModel", "--minutes", "soon")
+
+
+def test_a_run_names_the_files_that_are_skipped_now(tmp_path, capsys):
+    (tmp_path / "mill.md").write_text("# Harby Mill\n\nHarby Mill was built in 1850. Harby Mill closed in 1920.\n")
+    (tmp_path / "old.png").touch()
+
+    def generate(seed):
+        flags = {"corpus": tmp_path, "out": tmp_path / "runs", "cache": tmp_path / ".cache", "seed": seed}
+        run = Run(GenerateClaims(attacks="constructed", count=1, **flags).execute())
+        named = list(run.record.counts["files_not_read"])
+        for text in (capsys.readouterr().out, (run.folder / "report.html").read_text()):
+            assert [name for name in ("new.png", "old.png") if name in text] == named[:1]
+        return run.folder.name, named
+
+    first, named = generate(0)
+    assert named == ["old.png"]
+    (tmp_path / "old.png").rename(tmp_path / "new.png")
+    assert generate(0) == (first, ["new.png"])
+    assert generate(1)[1] == ["new.png", f"runs/{first}/"]

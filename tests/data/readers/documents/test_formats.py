@@ -234,6 +234,7 @@ def test_a_zip_of_documents(tmp_path, indexed):
     corpus = indexed(tmp_path / "docs.zip")
     assert {article.source for article in corpus} == {f"docs.zip/{name}" for name in PAGE}
     assert [file.name for file in corpus.summary.skipped] == ["docs.zip/logo.png", "docs.zip/more.zip"]
+    assert corpus.summary.relisted(tmp_path / "docs.zip", tmp_path / "run") == corpus.summary
 
 
 def test_a_lone_scan_is_refused_with_its_cause(folder):
