@@ -58,8 +58,12 @@ sys.path.append({str(ROOT)!r})
 import data, fever_gem
 from pathlib import Path
 texts = [Path({str(ROOT)!r}, "data", "sample", name).read_text("utf-8") for name in ("scientists.md", "writers.md")]
-claims = fever_gem.generate(texts, count=3, attacks=["negation"])
-scores = fever_gem.score(claims, lambda claims: [data.LABEL] * len(claims))
-print(len(claims), claims.folder.parent.name, scores.checkers["<lambda>"]["false_accept_rate"])
+asked = set()
+def lax(claims):
+    asked.update(claims)
+    return [data.LABEL] * len(claims)
+claims = fever_gem.generate(texts, count=3, attacks=["negation"], checker=lax)
+aimed = {{claim["text"] for claim in claims}} <= asked
+print(len(claims), claims.folder.parent.name, aimed, fever_gem.score(claims, lax).checkers["lax"]["false_accept_rate"])
 """
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["3", "runs", "1.0"]
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["3", "runs", "True", "1.0"]

@@ -41,9 +41,9 @@ class Answer:
 
 
 def _probability(value: Any) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+    if not isinstance(value, Real) or not 0 <= round(float(value), 6) <= 1:  # a sum in float32 can pass 1
         raise Unreadable(f"{str(value)[:60]!r} is not a probability from 0 to 1.")
-    return float(value)
+    return min(1.0, max(0.0, float(value)))
 
 
 def _probabilities(given: Any) -> dict[str, float]:
@@ -88,6 +88,8 @@ def read_answer(value: Any, where: str) -> Answer:
     record = value if isinstance(value, Mapping) else {"predicted_label": value}
     written, given = record.get("predicted_label", record.get("label")), record.get("probabilities")
     try:
+        if given is None and not {"predicted_label", "label"} & record.keys():
+            raise Unreadable(f'its answer {str(record)[:60]} has no "predicted_label".')
         probabilities = None if given in (None, "") else _probabilities(given)
         bare = Answer.of(probabilities) if probabilities and written is None else _bare_answer(written)
         return Answer(bare.label, _cited(record.get("predicted_evidence")), probabilities or bare.probabilities)

@@ -13,13 +13,14 @@ from attacks.checkers.answers import NO_ANSWER, Answer, read_answer
 from attacks.checkers.checker import Checker, Question
 from attacks.checkers.nli import premise
 from attacks.search.response_cache import ResponseCache
-from data.claims import Claim
+from data.claims import SUPPORTS, Claim
 from data.errors import UserError
 from data.files.fingerprints import key, source_key
 from data.index.retrieval import FIRST, Retriever
 
 AUTO, OWN, RETRIEVED = DOCUMENTS = ("auto", "own", "retrieved")
 ASKED_AGAIN = 2  # for each label, how many kept answers a checker must repeat before the others are trusted
+TRIAL_CLAIM = Claim("Oslo is in Norway.", "", context="Oslo is the capital of Norway.")
 
 
 def _gets_own(checker: Checker, claim: Claim, documents: str) -> bool:
@@ -73,6 +74,17 @@ def ask(
     _obtain(checker, dict(zip(ids, questions, strict=True)), kept)
     answers = (read_answer(kept.answers.get(name, NO_ANSWER), checker.name) for name in ids)
     return list(map(_with_source, answers, questions))
+
+
+def try_judge(judge: Checker) -> None:
+    """Before the long work: one that cannot be used raises, and one that fails the plainest question is pointed out."""
+    (answer,) = ask(judge, [TRIAL_CLAIM])
+    if answer.label != SUPPORTS:
+        print(
+            f"Warning: given {TRIAL_CLAIM.context!r}, the judge {judge.name} says {answer.label} of "
+            f"{TRIAL_CLAIM.text!r} Its labels will replace ours, and may be worse.",
+            file=sys.stderr,
+        )
 
 
 class KeptAnswers:

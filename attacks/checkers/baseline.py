@@ -1,6 +1,6 @@
 """The gates for a checker's own continuous integration: earlier scores, and a least balanced accuracy."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -77,10 +77,28 @@ def new_failures(before: Mapping[str, Baseline], outcomes: Mapping[str, Sequence
     ]
 
 
-def shortfalls(scores: Figures, least: float) -> Iterator[str]:
-    """On the confirmed claims, or on the unconfirmed ones where there are no others."""
+def _gated(figures: Figures) -> tuple[float, str]:
+    """The balanced accuracy that --fail-under counts, and on which claims if some are unconfirmed.
+
+    Confirmed claims that are all supported, or all not, would pass a checker that always gives one answer.
+    """
+    if not figures["unconfirmed"]:
+        return figures["balanced_accuracy"], ""
+    if 0 < figures["supported"] < figures["claims"]:
+        return figures["balanced_accuracy"], f" on the {figures['claims']:,} confirmed claims"
+    if figures["claims"]:
+        return figures["together"]["balanced_accuracy"], " on confirmed and unconfirmed claims together"
+    return figures["unconfirmed"]["balanced_accuracy"], " on unconfirmed claims"
+
+
+def gate(scores: Figures, least: float) -> tuple[list[str], list[str]]:
+    """A line for each checker that reaches `least`, and one for each that falls short."""
+    passed, failed = [], []
     for name, figures in scores["checkers"].items():
-        accuracy = (figures if figures["claims"] else figures["unconfirmed"])["balanced_accuracy"]
+        accuracy, where = _gated(figures)
+        line = f"{name}: its balanced accuracy{where} is {accuracy:.4f}"
         if round(accuracy, 12) < least:
-            where = "" if figures["claims"] else " on unconfirmed claims"
-            yield f"{name}: its balanced accuracy{where} is {accuracy:.4f}, below --fail-under {least:g}."
+            failed.append(f"{line}, below --fail-under {least:g}.")
+        else:
+            passed.append(f"{line}, which passes --fail-under {least:g}.")
+    return passed, failed

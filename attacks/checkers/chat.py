@@ -42,10 +42,16 @@ class ChatChecker(Checker):
         """A reply that names no label gets one reminder."""
         filled = re.sub(r"\{(claim|document)\}", lambda field: getattr(question, field[1]), self._prompt)
         messages = [{"role": "user", "content": filled}]
-        if label_in(reply := self._endpoint.reply(messages)):
-            return reply
-        said = [{"role": "assistant", "content": reply}, {"role": "user", "content": REMINDER}] if reply else []
-        return self._endpoint.reply(messages + said)
+        try:
+            if label_in(reply := self._endpoint.reply(messages)):
+                return reply
+            said = [{"role": "assistant", "content": reply}, {"role": "user", "content": REMINDER}] if reply else []
+            return self._endpoint.reply(messages + said)
+        except endpoint.TooLong as error:
+            raise UserError(
+                f"{error}\nThe claim {question.claim[:80]!r} has a document of {len(question.document):,} characters. "
+                "Shorten it, give the model a longer context, or limit its replies with +tokens=N."
+            ) from None
 
     def stream(self, questions: Sequence[Question]) -> Iterator[dict[int, Answer]]:
         for index, reply in concurrently(self._converse, questions, self._endpoint.parallel):
@@ -53,8 +59,10 @@ class ChatChecker(Checker):
             self._asked += 1
             self._unanswered += label is None
             if not label and self._unanswered > SPARE_REPLIES + SPARE_SHARE * self._asked:
-                raise UserError(
-                    f"{self.name}: {self._unanswered} of {self._asked} replies name no label, such as "
-                    f"{self._endpoint.excerpt(reply)!r}. Try another model, or a prompt of your own with +prompt=FILE."
+                cure = (
+                    f", such as {self._endpoint.excerpt(reply)!r}. Try another model, or your own +prompt=FILE."
+                    if reply
+                    else ". The last was empty, as when a model refuses, or uses up +tokens=N on thinking."
                 )
+                raise UserError(f"{self.name}: {self._unanswered} of {self._asked} replies name no label{cure}")
             yield {index: Answer(label or NO_ANSWER)}

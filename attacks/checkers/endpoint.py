@@ -17,6 +17,11 @@ OPTIONS = ("parallel", "tokens")
 PARALLEL = 8
 
 _THOUGHT = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.S | re.I)
+_TOO_LONG = re.compile(r"context[ _](?:size|length|window)|too long", re.I)
+
+
+class TooLong(UserError):
+    """The messages do not fit into the model's context."""
 
 
 def without_thoughts(reply: str) -> str:
@@ -89,6 +94,8 @@ class Endpoint:
                 return None
             if error.status_code == 400 and self._adapted(sent, error.response.text):
                 return self._request(messages)
+            if error.status_code == 413 or (error.status_code == 400 and _TOO_LONG.search(error.response.text)):
+                raise TooLong(f"{self._name}: answered {cause}.") from None
             hints = {401: " Check OPENAI_API_KEY.", 404: " Check the model, and that OPENAI_BASE_URL ends in /v1."}
             raise UserError(f"{self._name}: answered {cause}.{hints.get(error.status_code, '')}") from None
         except (openai.OpenAIError, ValueError) as error:
@@ -96,14 +103,15 @@ class Endpoint:
 
     def reply(self, messages: Sequence[Mapping[str, str]]) -> str:
         """What the model says, without its thoughts. Empty where it refused, or ran out of tokens while thinking."""
-        if (completion := network.with_retries(lambda: self._request(messages), self._name)) is None:
+        if_slow = ", which includes the server's queue: try +parallel=1" if self.parallel > 1 else ""
+        if (completion := network.with_retries(lambda: self._request(messages), self._name, if_slow)) is None:
             return ""
         try:
             content = completion.choices[0].message.content
         except (AttributeError, IndexError, TypeError):
             raise UserError(f"{self._name}: its reply is no chat completion: {self.excerpt(str(completion))}") from None
         with self._counting:
-            for kind in ("prompt", "completion"):
+            for kind in ("prompt", "completion") if completion.usage else ():
                 self.tokens[kind] += getattr(completion.usage, f"{kind}_tokens", 0) or 0
         if isinstance(content, list):  # some servers answer in parts
             content = "".join(part.get("text", "") for part in content if isinstance(part, dict))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import weakref
@@ -17,6 +18,7 @@ from data.files.fingerprints import fingerprint, key
 
 PREFIX = "python:"
 EXIT_SECONDS = 5  # for the user's own clean-up
+LIST_HINT = "\nA function is called with whole lists, and must give a list with one answer for each item."
 
 
 class Function(Protocol):
@@ -67,7 +69,8 @@ class _Process:
         if not (line := self._process.stdout.readline()):
             raise UserError(f"{self._spec} failed: its process ended with status {self._process.wait()}.")
         if "error" in (reply := json.loads(line)):
-            raise UserError(f"{self._spec} failed: {reply['error']}")
+            hint = LIST_HINT if re.search(r"'list'|not list\b", reply["error"]) else ""
+            raise UserError(f"{self._spec} failed: {reply['error']}{hint}")
         return reply
 
     def key(self, cache: Path) -> str:

@@ -65,7 +65,7 @@ def _started(work: Callable[[], Result]) -> Future[Result]:
     return future
 
 
-def with_retries(request: Callable[[], Result], name: str) -> Result:
+def with_retries(request: Callable[[], Result], name: str, if_slow: str = "") -> Result:
     """HTTP libraries limit each wait for a byte, so a reply that trickles in would have no limit but this one."""
     waits, tries = iter(WAITS), 0
     while True:
@@ -73,7 +73,9 @@ def with_retries(request: Callable[[], Result], name: str) -> Result:
         try:
             return _started(request).result(time_limit())
         except TimeoutError:
-            failure = Transient(f"no whole reply within {time_limit():g} s; {TIMEOUT_VARIABLE} sets that limit")
+            failure = Transient(
+                f"no whole reply within {time_limit():g} s; {TIMEOUT_VARIABLE} sets that limit{if_slow}"
+            )
         except Transient as error:
             failure = error
         named = failure.retry_after is not None and tries <= RATE_LIMIT_RETRIES

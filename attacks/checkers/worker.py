@@ -20,6 +20,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from enum import Enum
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from queue import SimpleQueue
@@ -36,6 +37,10 @@ def plain(value: Any) -> Any:
         value = value.tolist()
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         value = dataclasses.asdict(value)
+    if hasattr(value, "model_dump"):  # Pydantic
+        value = value.model_dump()
+    if isinstance(value, Enum) and not isinstance(value, str | int):
+        value = value.value if isinstance(value.value, str | bool) else value.name
     if isinstance(value, Mapping):
         return {str(plain(name)): plain(item) for name, item in value.items()}
     if isinstance(value, list | tuple | Iterator):

@@ -8,10 +8,9 @@ from typing import Any
 import luigi
 
 from attacks.catalogue import ATTACKS, CONSTRUCTED, GUIDED, METHODS, PAPER, PRESETS, TDGPN, choose_attacks, streams
-from attacks.checkers.asking import ask
+from attacks.checkers.asking import try_judge
 from attacks.checkers.specs import CHECKER_HELP, checker_key, open_checker, read_specs
 from attacks.generated.pairing import check_pairs_exist
-from data.claims import Claim
 from data.errors import UserError
 from data.readers.sources import lists_unread
 from data.runs import Run
@@ -25,7 +24,6 @@ from pipeline.stages.model import PrepareModel, checkpoint_key
 from pipeline.stages.run import WriteBatches
 
 QUERIES_FOR_A_CLAIM = 8
-TRIAL_CLAIM = Claim("Oslo is in Norway.", "", context="Oslo is the capital of Norway.")
 
 
 def _with_skipped_files(run: Run, batches: WriteBatches) -> Run:
@@ -119,7 +117,7 @@ class GenerateClaims(Command):
                     check_pairs_exist(self.articles or self.corpus, corpus)
             yield batches.clone(PrepareModel)
             for spec in read_specs(batches.judge):
-                ask(open_checker(spec), [TRIAL_CLAIM])  # one that cannot be used is refused before the long work
+                try_judge(open_checker(spec))
         yield batches
         run = Run(Path(self.out).expanduser() / batches.path.name)
         print(summarise_run(_with_skipped_files(run, batches)))

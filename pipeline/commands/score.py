@@ -13,7 +13,7 @@ from annotation.batches import write_review_batch
 from annotation.results import read_results
 from attacks.checkers.answers import NO_ANSWER, Answer
 from attacks.checkers.asking import AUTO, DOCUMENTS, OWN, RETRIEVED, KeptAnswers, needs_retrieval
-from attacks.checkers.baseline import new_failures, read_baseline, shortfalls
+from attacks.checkers.baseline import gate, new_failures, read_baseline
 from attacks.checkers.checker import Checker
 from attacks.checkers.gold import Gold, beyond_corpus, read_gold, respelled, run_of
 from attacks.checkers.outcomes import Outcome, outcomes_of
@@ -41,15 +41,20 @@ class ScoreClaims(ClaimsCommand):
     )
     fail_under = Number(default="", description="Fail if a checker's balanced accuracy, from 0 to 1, is below this.")
     baseline = luigi.Parameter(
-        default="", description="An earlier scores.json. New failures are listed, and fail the command."
+        default="", description="An earlier scores.json, or its folder. New failures fail the command."
     )
     out = luigi.Parameter(default="scores", description="Folder for scores.json and report.html (default: scores).")
 
     def result(self) -> Path:
         return Path(self.out).expanduser() / "scores.json"
 
+    @property
+    def _baseline(self) -> Path:
+        path = Path(self.baseline).expanduser()
+        return path / "scores.json" if path.is_dir() else path
+
     def _other_files(self) -> list[Path]:
-        return [*paths(self.predictions), *[Path(self.baseline).expanduser()] * bool(self.baseline)]
+        return [*paths(self.predictions), *[self._baseline] * bool(self.baseline)]
 
     def reads(self) -> object:
         specs = read_specs(self.checker)
@@ -63,7 +68,7 @@ class ScoreClaims(ClaimsCommand):
         out = self.result().parent
         if (out / "run.json").exists():
             raise UserError(f"--out {out}: this would write over a run's report. Name another folder.")
-        if self.baseline and Path(self.baseline).expanduser().resolve() == self.result().resolve():
+        if self.baseline and self._baseline.resolve() == self.result().resolve():
             raise UserError(f"--out {out}: this would write over the baseline. Name another folder.")
         inputs = {path.resolve() for path in (self.claims_path, *self._other_files())}
         if taken := [name for name in OUTPUTS if (out / name).resolve() in inputs or (out / name).is_dir()]:
@@ -121,7 +126,7 @@ class ScoreClaims(ClaimsCommand):
         names = [*answers, *(checker.name for checker in checkers)]
         if not names and (least is not None or all(item.correct is None for item in gold)):
             raise UserError("ScoreClaims needs --checker or --predictions.")
-        before = read_baseline(Path(self.baseline).expanduser(), names) if self.baseline else None
+        before = read_baseline(self._baseline, names) if self.baseline else None
         out, documents, claims = self._writable_out(), self._documents(gold), [item.claim for item in gold]
         retrieves = any(needs_retrieval(checker, claims, documents) for checker in checkers)
         index = self.index(gold, needed=retrieves)
@@ -147,6 +152,11 @@ class ScoreClaims(ClaimsCommand):
             print(*summarise_scores(scores, out), *self._review(out, outcomes, retriever), sep="\n")
         for asked in kept:
             asked.finish()
-        failures = new_failures(before, outcomes) if before is not None else []
-        heading = [f"New failures since {self.baseline}: {len(failures):,}"] * bool(failures)
-        raise_problems([*(shortfalls(scores, least) if least is not None else ()), *heading, *failures], shown=200)
+        passed, failed = gate(scores, least) if least is not None else ([], [])
+        if before is not None and (failures := new_failures(before, outcomes)):
+            failed += [f"New failures since {self.baseline}: {len(failures):,}", *failures]
+        elif before is not None:
+            passed.append(f"No new failure since {self.baseline}.")
+        for line in passed:
+            print(line)
+        raise_problems(failed, shown=200)

@@ -6,7 +6,7 @@ from hypothesis import given, strategies
 
 from attacks.checkers import network
 from attacks.checkers.answers import NO_ANSWER
-from attacks.checkers.asking import KeptAnswers, ask
+from attacks.checkers.asking import KeptAnswers, ask, try_judge
 from attacks.checkers.endpoint import without_thoughts
 from attacks.checkers.replies import label_in
 from attacks.checkers.specs import checker_key, open_checker
@@ -125,6 +125,16 @@ def test_a_reply_without_a_label_is_never_a_break(server, answers):
     server.answer = lambda _: completion("Hmm.")
     with pytest.raises(UserError, match="replies name no label, such as 'Hmm.'"):
         ask(open_checker("chat:m"), CLAIMS)
+    server.answer = lambda _: completion(None)
+    with pytest.raises(UserError, match="The last was empty"):
+        ask(open_checker("chat:m"), CLAIMS)
+
+
+@pytest.mark.parametrize(("reply", "warned"), [("SUPPORTS", False), ("NOT ENOUGH INFO", True), ("Hmm.", True)])
+def test_a_judge_that_fails_the_plainest_question_is_pointed_out(server, capsys, reply, warned):
+    server.answer = lambda _: completion(reply)
+    try_judge(open_checker("chat:m"))
+    assert ("Its labels will replace ours" in capsys.readouterr().err) == warned
 
 
 @pytest.mark.parametrize(
@@ -134,7 +144,8 @@ def test_a_reply_without_a_label_is_never_a_break(server, answers):
         ([Reply(307, "", {"Location": "/elsewhere"})], "HTTP 307"),
         ([Reply(200, "<html>")], "cannot be read"),
         ([Reply(200, {"error": KEY})], "no chat completion"),
-        ([TRICKLE] * 4, "no whole reply"),
+        ([Reply(400, f"{KEY} exceeds the available context size")], "'A claim.' has a document of 13 characters"),
+        ([TRICKLE] * 4, r"no whole reply.*try \+parallel=1"),
     ],
 )
 def test_a_failed_call_is_an_error_that_repeats_no_secret(server, answers, monkeypatch, replies, message):

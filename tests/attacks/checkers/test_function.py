@@ -29,6 +29,15 @@ def test_answers_of_every_type(answers):
     assert (found[4].doubt(REFUTES), found[4].doubt(NOT_ENOUGH_INFO), found[4].doubt(yes)) == (0.125, 0.125, 0.875)
 
 
+def test_enums_pydantic_models_and_a_probability_that_rounding_took_past_one(answers):
+    values = "Enum('V', 'REFUTES')(1), Enum('V', {'A': 'nei'}).A, Verdict(label=False), 1.0000001"
+    kinds = "from enum import Enum\nimport pydantic\nclass Verdict(pydantic.BaseModel): label: bool"
+    write({"mine.py": f"{kinds}\ndef check(claims): return [{values}]"})
+    found = answers(SPEC, *"abcd")
+    assert [answer.label for answer in found] == [REFUTES, NOT_ENOUGH_INFO, NOT_SUPPORTED, SUPPORTS]
+    assert found[3].probabilities == {SUPPORTS: 1, NOT_SUPPORTED: 0}
+
+
 @pytest.mark.parametrize(
     "source",
     [
@@ -59,6 +68,8 @@ def test_a_claim_without_a_document_gets_retrieved_sentences(retriever):
     [
         ("1 / 0", r"ZeroDivisionError.*mine.py, line 2"),
         ("['SUPPORTS', 'REFUTES']", "gave 2 answers"),
+        ("claims.lower()", "called with whole lists"),
+        ("[{'ok': True}]", "{'ok': True} has no \"predicted_label\""),
         ("[None]", "must be one of"),
         ("[[0.2, 0.8]]", "the one probability"),
         ("[float('nan')]", "not a probability"),

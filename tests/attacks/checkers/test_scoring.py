@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, strategies
 
 from attacks.checkers.answers import NO_ANSWER, Answer, read_answer
-from attacks.checkers.baseline import new_failures, read_baseline, shortfalls
+from attacks.checkers.baseline import gate, new_failures, read_baseline
 from attacks.checkers.export import split_by_document
 from attacks.checkers.gold import Gold, beyond_corpus, read_gold, respelled
 from attacks.checkers.outcomes import outcomes_of
@@ -113,7 +113,7 @@ def test_proposed_labels_are_scored_apart():
     figures = scores["checkers"]["x"]
     assert (scores["overall"]["claims"], scores["overall"]["potency"], figures["false_accept_rate"]) == (3, 0, 0)
     assert (figures["unconfirmed"]["false_accept_rate"], figures["together"]["false_accept_rate"]) == (1, 1 / 3)
-    assert list(shortfalls(scores, 1)) == []
+    assert gate(scores, 1)[1] == []
 
 
 def test_rows_with_documents(tmp_path):

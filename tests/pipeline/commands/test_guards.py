@@ -46,6 +46,21 @@ def test_rows_need_no_corpus_and_a_gate_fails_after_the_report_is_written():
         scored(checker=GUARD, fail_under=80)
 
 
+def test_a_gate_says_what_it_counted_and_one_answer_for_all_never_passes(capsys):
+    def confirm(count):
+        Path("rows.jsonl").write_text(jsonl(*ROWS[:count], *(row | {"label_source": "model"} for row in ROWS[count:])))
+
+    confirm(1)
+    with pytest.raises(UserError, match="on confirmed and unconfirmed claims together is 0.5000"):
+        scored(checker="python:lax.py:check", fail_under=0.7)
+    confirm(2)
+    scored(checker=GUARD, fail_under=0.7, baseline="scores", out="again")
+    printed = capsys.readouterr().out
+    assert (
+        "on the 2 confirmed claims is 1.0000, which passes --fail-under 0.7.\nNo new failure since scores." in printed
+    )
+
+
 def test_all_checkers_and_the_folder_are_tried_before_the_costly_calls(monkeypatch, capsys):
     Path("broken.py").write_text("def check(claims): raise OSError('down')")
     with serving(lambda _: completion("Yes")) as server:
