@@ -19,13 +19,12 @@ def some(gold: Sequence[Gold], size: int) -> list[Gold]:
     return Random(0).sample(list(gold), len(gold))[:size]
 
 
-def outside_sets(data: Path, size: int) -> dict[str, list[Gold]]:
+def outside_sets(data: Path) -> dict[str, list[Gold]]:
     fool_me_twice = []
     for _, row in read_jsonl(data / "labelled" / "fool-me-twice-dev.jsonl"):
         document = f"{row['wikipedia_page']}\n{' '.join(found['text'] for found in row['gold_evidence'])}"
         fool_me_twice.append(Gold(Claim(row["text"], "outside", context=document, label=row["label"]), row["id"]))
-    summedits = read_gold(data / "grounded" / "summedits.jsonl.gz")
-    return {"Fool Me Twice": some(fool_me_twice, size), "SummEdits": some(summedits, size)}
+    return {"Fool Me Twice": fool_me_twice, "SummEdits": read_gold(data / "grounded" / "summedits.jsonl.gz")}
 
 
 def measure(spec: str, gold: Sequence[Gold], cache: Path) -> Figures:
@@ -62,7 +61,7 @@ def main() -> None:
     ours = [item for item in read_gold(arguments.claims) if item.confirmed and item.claim.context and not item.left_out]
     if not ours:
         raise SystemExit(f"{arguments.claims}: no confirmed claim with a document.")
-    sets = {"Ours": some(ours, arguments.size), **outside_sets(arguments.data, arguments.size)}
+    sets = {name: some(gold, arguments.size) for name, gold in {"Ours": ours, **outside_sets(arguments.data)}.items()}
     print_table({spec: spec for spec in read_specs(arguments.checker)}, sets, arguments.cache)
 
 
