@@ -63,7 +63,7 @@ def lax(claims):
     asked.update(claims)
     return [data.LABEL] * len(claims)
 claims = fever_gem.generate(texts, count=3, attacks=["negation"], checker=lax)
-aimed = {{claim["text"] for claim in claims}} <= asked
+aimed = {{claim["claim"] for claim in claims}} <= asked
 print(len(claims), claims.folder.parent.name, aimed, fever_gem.score(claims, lax).checkers["lax"]["false_accept_rate"])
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["3", "runs", "True", "1.0"]

@@ -1,7 +1,7 @@
 """What every kind of checker provides."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,3 +41,13 @@ class Checker:
         """Answers as they come, by the index of their question."""
         for start in range(0, len(questions), self.batch_size):
             yield dict(enumerate(self.answer(questions[start : start + self.batch_size]), start))
+
+
+def tokens_used(tokens: Mapping[str, int]) -> str:
+    return f"Tokens used: {tokens['prompt']:,} in prompts and {tokens['completion']:,} in replies."
+
+
+def print_tokens(checkers: Iterable[Checker]) -> None:
+    for checker in checkers:
+        if checker.tokens:
+            print(f"{checker.name}: {tokens_used(checker.tokens)}")

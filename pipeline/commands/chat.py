@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import luigi
 from filelock import FileLock
 
+from attacks.checkers.checker import tokens_used
 from data.errors import UserError
 from data.files.fingerprints import fingerprint, key, source_key
 from data.files.io import discard_partials, read_json, write_json
@@ -20,7 +21,6 @@ from dialogue.probing.targets import Target
 from pipeline.base import Command, Number, Paths, cache_parameter, paths
 from pipeline.reports.chat import Results, write_chat_report
 from pipeline.reports.chat_summaries import summarise_authentication, summarise_probe
-from pipeline.reports.score_summary import tokens_used
 from pipeline.stages.model import pretrained_key
 from pipeline.stages.workers import WorkerSlot
 

@@ -29,6 +29,8 @@ from pipeline.reports.score_summary import summarise_review, summarise_scores
 from pipeline.reports.scores import OUTPUTS, write_scores
 from pipeline.stages.corpus import BuildSearch
 
+UNLABELLED = "To score the claims that have no label, label their batches, or give GenerateClaims a --judge."
+
 
 class ScoreClaims(ClaimsCommand):
     """Score checkers on labelled claims: false accepts and rejects, FEVER's scores, and a page of the breaks."""
@@ -144,6 +146,7 @@ class ScoreClaims(ClaimsCommand):
                 raise UserError(f"{silent[0]}: none of its answers names a label.")
             outcomes = {name: outcomes_of(gold, given) for name, given in answers.items()}
             left_out = Counter(item.left_out for item in every if item.left_out)
+            notes += [UNLABELLED] * ("not_labelled" in left_out)
             scores = score(gold, outcomes)
             scores.update(claims_file=path.resolve().name, left_out=left_out, notes=notes)
             for asked in kept:

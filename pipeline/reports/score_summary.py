@@ -1,8 +1,9 @@
 """What `ScoreClaims` prints."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
+from attacks.checkers.checker import tokens_used
 from attacks.checkers.scoring import Figures
 from data.runs import Run
 from data.shell import command
@@ -21,10 +22,6 @@ def _percent(figures: Figures, name: str) -> str:
 
 def _listed(name: str, figures: Figures, *measures: str) -> str:
     return f"{name}: " + ", ".join(f"{measure} {_percent(figures, measure)}" for measure in measures)
-
-
-def tokens_used(tokens: Mapping[str, int]) -> str:
-    return f"Tokens used: {tokens['prompt']:,} in prompts and {tokens['completion']:,} in replies."
 
 
 def _checker(name: str, figures: Figures, fever: bool) -> Iterator[str]:

@@ -55,6 +55,8 @@ def summarise_run(run: Run) -> str:
         f"Report: {run.folder / 'report.html'}",
         f"Run folder: {run.folder}",
     ]
+    if any(claim.label for claim in run.claims):
+        lines.append(f"To test a checker on them now: {command('ScoreClaims', claims=run.folder, checker='CHECKER')}")
     folders = _folders([*smaller, run])
     if not run.batches:
         return "\n".join(

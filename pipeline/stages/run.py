@@ -10,6 +10,7 @@ import luigi
 from annotation.batches import write_batches
 from attacks.catalogue import CONSTRUCTED
 from attacks.checkers.asking import OWN, KeptAnswers
+from attacks.checkers.checker import print_tokens
 from attacks.checkers.specs import name_of, open_checker, read_specs
 from attacks.generated.proposals import with_proposal
 from attacks.selection import Selection
@@ -61,6 +62,7 @@ class WriteBatches(RunStage):
         answers = dict(zip(generated, zip(*(judge.ask_all(None) for judge in judges), strict=True), strict=True))
         for judge in judges:
             judge.finish()
+        print_tokens(judge.checker for judge in judges)
         with self.open_corpus() as corpus:
             return [with_proposal(claim, answers.get(claim, ()), corpus) for claim in claims]
 

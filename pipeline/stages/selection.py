@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from attacks.catalogue import CONSTRUCTED, GUIDED, TDGPN, round_robin, streams
 from attacks.checkers.asking import AUTO, ask
+from attacks.checkers.checker import print_tokens
 from attacks.checkers.specs import open_checker, read_specs
 from attacks.constructed import shards as constructed
 from attacks.search.budget import QueryBudget
@@ -148,6 +149,7 @@ class SearchClaims(RunStage):
             )
             selection = self.clone(SelectClaims).select_from(aimed.shard)
             selection.search = aimed.figures(selection.kept)
+        print_tokens(checkers)
         write_json(self.path, selection.as_row())
 
     def selection(self) -> Selection:

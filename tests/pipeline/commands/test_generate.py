@@ -6,9 +6,11 @@ import sys
 
 import pytest
 
+import fever_gem
 from data.runs import Run
 from gem.checkpoints import SHIPPED
 from pipeline import GenerateClaims
+from tests.servers import completion, serving
 from tests.support import ROOT, jsonl, rows
 
 SMALL_WIKI = """# Oslo
@@ -54,7 +56,7 @@ def test_articles_restricts_wiki_a_for_every_attack(luigi, tmp_path):
     assert {claim["label_source"] for claim in claims} == {None, "model", "construction"}
 
 
-def test_two_documents_give_what_they_can_under_a_judges_labels(luigi, tmp_path):
+def test_two_documents_give_what_they_can_under_a_judges_labels(luigi, tmp_path, cache, monkeypatch):
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs" / "wiki.md").write_text(SMALL_WIKI)
     (tmp_path / "docs" / "scan.bin").write_bytes(b"\0")
@@ -67,6 +69,13 @@ def test_two_documents_give_what_they_can_under_a_judges_labels(luigi, tmp_path)
     assert f"gave only {len(claims)} of the 100 claims. Its passages are used up" in printed
     assert "scan.bin" in printed
     assert {(claim["label"], claim["label_source"]) for claim in claims} == {("NOT ENOUGH INFO", "model")}
+
+    with serving(lambda _: completion("Yes")) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        judges = ["chat:m", lambda claims: ["REFUTES"] * len(claims), lambda claims: ["REFUTES"] * len(claims)]
+        again = fever_gem.generate(tmp_path / "docs", attacks="gem", judge=judges, out=tmp_path, cache=cache)
+    assert [claim["label"] for claim in again] == ["REFUTES"] * len(claims)
+    assert f"chat:m: Tokens used: {10 * len(claims)} in prompts" in again.summary
 
 
 @pytest.mark.parametrize(
