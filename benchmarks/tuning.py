@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import torch
 from tqdm import tqdm
@@ -53,8 +54,9 @@ def export_rated(data: Path, cache: Path) -> Path:
                 "wiki_b": passages[-1].page,
             }
     write_jsonl(folder / "rated.jsonl", rows.values())
+    given: dict[str, Any] = {"claims": folder / "rated.jsonl", "test_share": TEST_SHARE, "out": folder, "cache": cache}
     with redirect_stdout(sys.stderr):
-        return ExportClaims(claims=folder / "rated.jsonl", test_share=TEST_SHARE, out=folder, cache=cache).execute()
+        return ExportClaims(**given).execute()
 
 
 def fever_rows(data: Path) -> list[Gold]:
