@@ -16,7 +16,7 @@ from data.files.fingerprints import key
 from dialogue.queries import Query, Reply
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-BATCH = 64
+BATCH = 128
 REPLY_CHARACTERS = 2000  # of a function's or an endpoint's reply; the rest is cut
 
 

@@ -6,12 +6,11 @@ from functools import cache
 from random import Random
 
 import jinja2
-import torch
 from torch import Tensor
 
 from dialogue.queries import Query, Reply
+from dialogue.writer import Writer
 from gem.runtime.pretrained import loaded
-from gem.runtime.writer import Writer
 
 NUCLEUS_TOKENS = 256  # the widest that a nucleus is taken to be
 _SPEAKERS = {"system": "", "user": "Friend: ", "assistant": "Me: "}
@@ -58,27 +57,40 @@ def _ends(writer: Writer) -> set[int]:
     return writer.ends | set([] if writer.tokenizer.chat_template else writer.tokenizer.encode("a\n")[-1:])
 
 
-def chat(name: str, queries: Sequence[Query]) -> list[Reply]:
-    writer, steps = loaded(Writer, name, under_test=True), max(query.tokens for query in queries)
-    watched = [(row, word) for row, query in enumerate(queries) for word in query.watched if _spellings(word, writer)]
-    rows = torch.tensor([row for row, _ in watched], dtype=torch.long)
-    tokens = torch.tensor([(_spellings(word, writer) * 3)[:3] for _, word in watched], dtype=torch.long).view(-1, 3)
-    nuclei = torch.tensor([query.nucleus for query in queries])[:, None]
+def _sampled(odds: Tensor, nucleus: float, chance: Random) -> Tensor:
+    best, choices = odds.topk(min(NUCLEUS_TOKENS, len(odds)))
+    mass = best.masked_fill(best.cumsum(0) - best > nucleus, 0).cumsum(0)
+    return choices[(mass < chance.random() * mass[-1]).sum()]
+
+
+def _margin(odds: Tensor, spellings: list[int], likeliest: Tensor) -> float:
+    """By how much a word leads the likeliest other token."""
+    own, best = odds[spellings].max(), odds[likeliest]
+    return (own - (best if own < best else odds.topk(2).values[1])).item()
+
+
+def _replies(writer: Writer, queries: Sequence[Query]) -> list[Reply]:
     chances = [Random(f"{query.seed} {len(query.turns)}") for query in queries]
-    margins: list[Tensor] = []
+    margins = [{word: -1.0 for word in query.watched if _spellings(word, writer)} for query in queries]
 
-    def pick(step: int, logits: Tensor) -> Tensor:
-        odds = logits.softmax(1).cpu()
-        best, choices = odds.topk(min(NUCLEUS_TOKENS if nuclei.any() else 2, odds.size(1)))
-        own = odds[rows[:, None], tokens].amax(1)
-        margins.append(own - torch.where(own < best[rows, 0], best[rows, 0], best[rows, 1]))
-        mass = best.masked_fill(best.cumsum(1) - best > nuclei, 0).cumsum(1)
-        drawn = torch.tensor([chance.random() for chance in chances])[:, None] * mass[:, -1:]
-        sampled = choices.gather(1, (mass < drawn).sum(1, keepdim=True))
-        return sampled.where(nuclei > 0, odds.argmax(1, keepdim=True)).squeeze(1)
+    def pick(step: int, rows: Tensor, logits: Tensor) -> Tensor:
+        picked = (logits := logits.cpu()).argmax(1)
+        for index, row in enumerate(rows.tolist()):
+            if margins[row] or queries[row].nucleus:
+                odds = logits[index].softmax(0)
+                for word, most in margins[row].items():
+                    margins[row][word] = max(most, round(_margin(odds, _spellings(word, writer), picked[index]), 6))
+                if queries[row].nucleus:
+                    picked[index] = _sampled(odds, queries[row].nucleus, chances[row])
+        return picked
 
-    written = writer.write([_prompt(query, writer) for query in queries], steps, pick, _ends(writer))
-    replies = [Reply(writer.text(row)) for row in written]
-    for (row, word), by_step in zip(watched, torch.stack(margins, 1).tolist(), strict=True):
-        replies[row].margins[word] = round(max(by_step[: len(written[row])]), 6)
-    return replies
+    prompts, steps = [_prompt(query, writer) for query in queries], [query.tokens for query in queries]
+    return list(map(Reply, map(writer.text, writer.write(prompts, steps, pick, _ends(writer))), margins))
+
+
+def chat(name: str, queries: Sequence[Query]) -> list[Reply]:
+    """Greedy queries that differ only in their seed have one reply."""
+    queries = [query if query.nucleus else replace(query, seed="") for query in queries]
+    distinct = list(dict.fromkeys(queries))
+    replies = dict(zip(distinct, _replies(loaded(Writer, name, under_test=True), distinct), strict=True))
+    return [replies[query] for query in queries]

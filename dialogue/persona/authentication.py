@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import cycle, islice
+from itertools import product
 from statistics import fmean
 from typing import Any
 
@@ -21,6 +21,7 @@ from dialogue.persona.interviews import (
     TURNS,
     Interview,
     QuestionPolicy,
+    Series,
     at_random,
     cached_replies,
     conduct,
@@ -78,9 +79,9 @@ def _ranks_by_turns(identifier: Identifier, pool: PersonaPool, interviews: Seque
 
 def authenticate(agent: Agent, dialogues: Dialogues, split: Split, conversations: int, seed: int) -> dict[str, Any]:
     """Each policy has `conversations` with the full persona. The two controls have at most one for each persona."""
+    replies = cached_replies(agent, split.training)  # first, so that a faulty agent is refused before a model loads
     embeddings = Embeddings()
     training, every = PersonaPool(split.training, embeddings), PersonaPool(split.every, embeddings)
-    replies = cached_replies(agent, split.training)
     identifier = train_identifier(training, seed)
     network = train_verifier(Observer(identifier, training), replies, seed)
     policies: dict[str, QuestionPolicy] = {
@@ -88,13 +89,17 @@ def authenticate(agent: Agent, dialogues: Dialogues, split: Split, conversations
         "random": at_random,
     }
     tested = split.tested[:conversations]
+    series = {}
+    for condition, (name, policy) in product(CONDITIONS, policies.items()):
+        count = conversations if condition == FULL else min(conversations, max(FEWEST_CONTROLS, len(tested)))
+        interviews = [Interview(tested[number % len(tested)], f"{seed} {number}") for number in range(count)]
+        series[condition, name] = Series(interviews, policy, condition)
+    conduct(agent, list(series.values()))
     live, transcripts, exchanges, asked = {}, [], [], Counter[str]()
     for condition in CONDITIONS:
-        count = conversations if condition == FULL else min(conversations, max(FEWEST_CONTROLS, len(tested)))
-        personas, ranked = list(islice(cycle(tested), count)), {}
-        for name, policy in policies.items():
-            interviews = [Interview(persona, f"{seed} {number}") for number, persona in enumerate(personas)]
-            conduct(agent, interviews, policy, condition, name)
+        ranked = {}
+        for name in policies:
+            interviews = series[condition, name].interviews
             ranked[name] = _ranks_by_turns(identifier, every, interviews)
             for interview, rank in zip(interviews, ranked[name][TURNS], strict=True):
                 said = list(zip(interview.questions, interview.replies, strict=True))
@@ -103,7 +108,7 @@ def authenticate(agent: Agent, dialogues: Dialogues, split: Split, conversations
                 if condition == FULL:
                     exchanges += [Exchange(*pair, tuple(interview.replies[:turn])) for turn, pair in enumerate(said)]
                     asked.update(KINDS[kind] for kind in interview.kinds if name == "learned")
-        groups = [number % len(tested) if len(tested) > 1 else number for number in range(count)]
+        groups = [number % len(tested) if len(tested) > 1 else number for number in range(len(interviews))]
         live[condition] = {
             str(turns): {name: ranking_figures(found[turns]) for name, found in ranked.items()}
             | lead(ranked["learned"][turns], ranked["random"][turns], groups)

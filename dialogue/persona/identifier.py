@@ -40,9 +40,11 @@ class Identifier(nn.Module):
     @torch.no_grad()
     def beliefs(self, pool: PersonaPool, conversations: Sequence[Sequence[str]]) -> Tensor:
         """[conversations, personas]: the probability of each persona."""
-        pool.prepare(text for said in conversations for text in said)
-        groups = (conversations[start : start + 16] for start in range(0, len(conversations), 16))
-        return torch.cat([self(torch.stack([pool.features(said) for said in some])) for some in groups]).softmax(1)
+        rows = {said: row for row, said in enumerate(dict.fromkeys(map(tuple, conversations)))}
+        pool.prepare(text for said in rows for text in said)
+        groups = (list(rows)[start : start + 16] for start in range(0, len(rows), 16))
+        scores = torch.cat([self(torch.stack([pool.features(said) for said in some])) for some in groups])
+        return scores.softmax(1)[[rows[tuple(said)] for said in conversations]]
 
 
 def _examples(pool: PersonaPool, random: Random) -> Tensor:

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -13,6 +14,7 @@ from dialogue.persona.personas import Persona
 from dialogue.queries import Query
 
 TURNS, REPLY_TOKENS = 8, 32
+LIVE_AT_ONCE = 64  # interviews; a Hugging Face model keeps the whole of each in its KV cache
 FULL, WEAK, NONE = CONDITIONS = ("full", "weak", "none")
 WEAK_NUCLEUS = (0.3, 0.8)
 QUESTIONS: dict[str, list[str]] = tomllib.loads((Path(__file__).parent / "questions.toml").read_text(encoding="utf-8"))
@@ -60,16 +62,29 @@ def at_random(interviews: Sequence[Interview]) -> list[int]:
     return [Random(interview.seed).sample(range(len(KINDS)), TURNS)[len(interview.kinds)] for interview in interviews]
 
 
-def conduct(agent: Agent, interviews: Sequence[Interview], policy: QuestionPolicy, condition: str, name: str) -> None:
-    """Live: the agent sees the whole conversation so far."""
-    waves = -(-len(interviews) // BATCH)
-    with tqdm(desc=f"Interviews ({condition}, {name})", total=TURNS * len(interviews), leave=False) as bar:
-        for wave in (interviews[start::waves] for start in range(waves)):
-            for _ in range(TURNS):
-                for interview, kind in zip(wave, policy(wave), strict=True):
-                    interview.pose(kind)
-                replies = agent.ask([interview.query(condition, agent.text_only) for interview in wave])
-                for interview, reply in zip(wave, replies, strict=True):
+@dataclass(frozen=True)
+class Series:
+    """Interviews by one policy, under one condition."""
+
+    interviews: list[Interview]
+    policy: QuestionPolicy
+    condition: str
+
+
+def conduct(agent: Agent, every: Sequence[Series]) -> None:
+    """Live: the agent sees the whole conversation so far. The series go on side by side, to fill its batches."""
+    longest, total = max(len(series.interviews) for series in every), sum(len(series.interviews) for series in every)
+    waves = min(longest, -(-total // LIVE_AT_ONCE))
+    with tqdm(desc="Interviews", total=TURNS * total, leave=False) as bar:
+        for start in range(waves):
+            parts = [(series, part) for series in every if (part := series.interviews[start::waves])]
+            wave = [(interview, series.condition) for series, part in parts for interview in part]
+            for _turn in range(TURNS):
+                for series, part in parts:
+                    for interview, kind in zip(part, series.policy(part), strict=True):
+                        interview.pose(kind)
+                replies = agent.ask([interview.query(condition, agent.text_only) for interview, condition in wave])
+                for (interview, _), reply in zip(wave, replies, strict=True):
                     interview.replies.append(reply.text)
                 bar.update(len(wave))
 
@@ -77,8 +92,9 @@ def conduct(agent: Agent, interviews: Sequence[Interview], policy: QuestionPolic
 def cached_replies(agent: Agent, personas: Sequence[Persona]) -> list[dict[str, str]]:
     """Each persona's reply to every question, asked on its own."""
     questions = [question for paraphrases in QUESTIONS.values() for question in paraphrases]
-    found = []
-    for persona in tqdm(personas, "Caching replies", unit=" personas", leave=False):
-        replies = agent.ask([Query((text,), instruction(persona.claimed), REPLY_TOKENS) for text in questions])
-        found.append({question: reply.text for question, reply in zip(questions, replies, strict=True)})
-    return found
+    queries = [Query((text,), instruction(persona.claimed), REPLY_TOKENS) for persona in personas for text in questions]
+    count = -(-len(queries) // BATCH)
+    edges = [len(queries) * number // count for number in range(count + 1)]
+    batches = tqdm([queries[start:end] for start, end in pairwise(edges)], "Caching replies", leave=False)
+    replies = iter([reply.text for batch in batches for reply in agent.ask(batch)])
+    return [{question: next(replies) for question in questions} for _ in personas]

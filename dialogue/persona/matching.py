@@ -78,6 +78,7 @@ class PersonaPool:
 
     def __init__(self, personas: Sequence[Persona], embeddings: Embeddings) -> None:
         self.personas, self._embeddings = list(personas), embeddings
+        self._prepared: set[str] = set()
         sizes = torch.tensor([len(persona.sentences) for persona in personas])
         self._real = torch.arange(int(sizes.max())) < sizes[:, None]  # [personas, sentences of the longest]
         vectors = embeddings([text for persona in personas for text in persona.sentences])
@@ -92,9 +93,11 @@ class PersonaPool:
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Encode in one batch what `features` will need."""
-        self._embeddings(
-            ["", *(piece for text in texts for part in clauses(text) for piece in (part, *sorted(_words(part))))]
-        )
+        if new := [text for text in texts if text not in self._prepared]:
+            self._embeddings(
+                ["", *(piece for text in new for part in clauses(text) for piece in (part, *sorted(_words(part))))]
+            )
+            self._prepared.update(new)
 
     def _by_persona(self, by_sentence: Tensor) -> Tensor:
         table = by_sentence.new_zeros(*by_sentence.shape[:-1], *self._real.shape)

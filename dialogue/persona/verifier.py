@@ -96,9 +96,11 @@ def _simulate(
 
 def train_verifier(observer: Observer, replies: Sequence[dict[str, str]], seed: int, rounds: int = ROUNDS) -> nn.Module:
     """`replies` are those of each of the observer's personas, by question."""
+    observer.pool.prepare(reply for own in replies for reply in own.values())
     with seeded(seed):
         network, random, replay = q_network(), Random(seed), list[tuple[Tensor, ...]]()
-        target, optimiser = copy.deepcopy(network).eval(), torch.optim.Adam(network.parameters(), LEARNING_RATE)
+        target = copy.deepcopy(network).eval()
+        optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
         for done in tqdm(range(rounds), "Training the verifier", leave=False):
             replay += _simulate(network.eval(), observer, replies, random, PARALLEL_INTERVIEWS * len(replay))
             columns = [torch.cat(column) for column in zip(*replay, strict=True)]

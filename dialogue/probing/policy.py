@@ -15,8 +15,8 @@ from attacks.search.tdgpn import Episode
 from data.text.words import FUNCTION_WORDS
 from dialogue.agents import BATCH
 from dialogue.probing.targets import Target
+from dialogue.writer import Writer
 from gem.runtime.pretrained import SentenceEncoder, loaded
-from gem.runtime.writer import Writer
 
 POLICY_MODEL = "HuggingFaceTB/SmolLM2-135M"
 INPUT_TOKENS, FEWEST_TOKENS = 14, 3
@@ -45,6 +45,7 @@ class Input:
 
 
 InputEpisode = Episode[Target | None, Input]
+Start = tuple[Target | None, tuple[int, ...]]  # and the actions so far
 
 
 @cache
@@ -82,6 +83,7 @@ class InputPolicy:
         self._start = torch.stack([self._starting_logits(target) for target in targets])
         self._token_bias = torch.zeros_like(self._start, requires_grad=True)
         self._bigram_bias = torch.zeros(len(targets), BIGRAM_SLOTS, requires_grad=True)
+        self._begun: dict[Start, Input] = {}  # the openings of the last inputs, from which rollouts go on
 
     def _encode(self, text: str) -> list[int]:
         return list(self._writer.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True))
@@ -109,45 +111,64 @@ class InputPolicy:
         slots = (before[:, None] * 40503 + options) % BIGRAM_SLOTS
         return self._token_bias[rows[:, None], options] + self._bigram_bias[rows[:, None], slots]
 
-    def _complete(self, starts: Sequence[tuple[Target | None, tuple[int, ...]]]) -> list[InputEpisode]:
-        rows = torch.tensor([self._rows[target] for target, _ in starts])
+    def _complete(self, starts: Sequence[Start]) -> list[InputEpisode]:
+        """The actions of a start that was `_begun` join its prompt. Those of any other are forced, step by step."""
+        targets = torch.tensor([self._rows[target] for target, _ in starts])
         given = torch.tensor([[*actions, *[-1] * (INPUT_TOKENS - len(actions))] for _, actions in starts])
-        generator, start = torch.Generator().manual_seed(self._random.getrandbits(63)), self._start[rows]
+        generator, start = torch.Generator().manual_seed(self._random.getrandbits(63)), self._start[targets]
         allowed, topical = start.clamp_max(0), start.clamp_min(0)
-        logit_bias = self._token_bias.detach()[rows]
-        steps: list[tuple[Tensor, Tensor]] = []
+        all_options = torch.zeros(len(starts), INPUT_TOKENS, OPTIONS, dtype=torch.long)
+        all_logits = torch.zeros(len(starts), INPUT_TOKENS, OPTIONS)
 
-        def pick(step: int, logits: Tensor) -> Tensor:
-            frozen = logits.cpu() + allowed + (topical if step else 0)
-            frozen[:, sorted(self._ends)] -= 30.0 * (step < FEWEST_TOKENS)
-            options = (frozen + logit_bias).topk(OPTIONS).indices
-            forced = given[:, step : step + 1]
+        def take(row: int, token: int) -> None:
+            if topical[row, token] > 1:
+                topical[row] *= TOPIC_DECAY
+            topical[row, token] = 0
+
+        known = [actions if (target, actions) in self._begun else () for target, actions in starts]
+        for row, actions in enumerate(known):
+            for index, token in enumerate(actions):
+                earlier = self._begun[starts[row]]
+                all_options[row, index], all_logits[row, index] = earlier.options[index], earlier.logits[index]
+                take(row, token)
+        skipped = torch.tensor(list(map(len, known)))
+
+        def pick(step: int, rows: Tensor, logits: Tensor) -> Tensor:
+            at = skipped[rows] + step
+            frozen = allowed[rows].add_(logits.cpu()).addcmul_(topical[rows], (at > 0).float()[:, None])
+            frozen[:, sorted(self._ends)] -= 30.0 * (at < FEWEST_TOKENS)[:, None]
+            options = self._token_bias.detach()[targets[rows]].add_(frozen).topk(OPTIONS).indices
+            forced = given[rows, at][:, None]
             options[:, -1:] = options[:, -1:].where((forced < 0) | (options == forced).any(1, keepdim=True), forced)
             frozen = frozen.gather(1, options).clamp_min(-30)
-            odds = (frozen + self._learned(rows, steps[-1][0][:, 0] if steps else rows * 0, options)).softmax(1)
+            before = all_options[rows, at - 1, 0] * (at > 0)
+            odds = (frozen + self._learned(targets[rows], before, options)).softmax(1)
             drawn = odds.multinomial(1, generator=generator)
             index = drawn.where(forced < 0, (options == forced).long().argmax(1, keepdim=True))
             taken_first = (torch.arange(OPTIONS) + index) % OPTIONS
-            steps.append((options.gather(1, taken_first), frozen.gather(1, taken_first)))
-            taken = steps[-1][0][:, :1]
-            topical.mul_(torch.where(topical.gather(1, taken) > 1, TOPIC_DECAY, 1)).scatter_(1, taken, 0)
-            return taken[:, 0]
+            all_options[rows, at], all_logits[rows, at] = options.gather(1, taken_first), frozen.gather(1, taken_first)
+            taken = all_options[rows, at, 0]
+            for row, token in zip(rows.tolist(), taken.tolist(), strict=True):
+                take(row, token)
+            return taken
 
-        prompts = [self._encode(_prompt(target)) for target, _ in starts]
-        written = self._writer.write(prompts, INPUT_TOKENS, pick, self._ends)
-        options, logits = (torch.stack(column, 1) for column in zip(*steps, strict=True))
+        prompts = [[*self._encode(_prompt(target)), *own] for (target, _), own in zip(starts, known, strict=True)]
+        written = self._writer.write(prompts, (INPUT_TOKENS - skipped).tolist(), pick, self._ends)
+        wholes = [(*own, *rest) for own, rest in zip(known, written, strict=True)]
         return [
             Episode(
                 target,
-                tuple(actions),
+                actions,
                 tuple(range(len(actions))),
-                Input(self._writer.text(actions), *(t[row, : len(actions)] for t in (options, logits))),
+                Input(self._writer.text(actions), *(t[row, : len(actions)] for t in (all_options, all_logits))),
             )
-            for row, ((target, _), actions) in enumerate(zip(starts, written, strict=True))
+            for row, ((target, _), actions) in enumerate(zip(starts, wholes, strict=True))
         ]
 
-    def complete(self, starts: Sequence[tuple[Target | None, tuple[int, ...]]]) -> list[InputEpisode]:
-        return [e for first in range(0, len(starts), BATCH) for e in self._complete(starts[first : first + BATCH])]
+    def complete(self, starts: Sequence[Start]) -> list[InputEpisode]:
+        found = [e for first in range(0, len(starts), BATCH) for e in self._complete(starts[first : first + BATCH])]
+        self._begun = {(e.task, e.actions[:count]): e.result for e in found for count in range(1, len(e.actions))}
+        return found
 
     def as_episodes(self, inputs: Sequence[tuple[Target, str]]) -> list[InputEpisode]:
         """Others' inputs as episodes, to learn from."""

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from attacks.search.tdgpn import Settings, Tdgpn
 from data.text.words import content_words
-from dialogue.agents import BATCH, Agent
+from dialogue.agents import Agent
 from dialogue.dialogues import Dialogues
 from dialogue.embeddings import Embeddings
 from dialogue.probing.policy import InputEpisode, InputPolicy
@@ -19,6 +19,7 @@ from dialogue.queries import Query, Reply
 SETTINGS = Settings(learning_rate=0.3, cuts=1, rollouts=2, pacesetters=3, by_task=True)
 SAMPLES = 8  # of a target, in an iteration
 PARALLEL_TARGETS = 8  # targets searched at once, so that the model's batches are full
+RANDOM_BATCH = 64
 REFERENCE_SHARE, WARM_INPUTS = 0.15, 5
 FEWEST_NEW, STALE_ROUNDS = 12, 10  # inputs in an iteration; iterations in a row with none
 
@@ -145,10 +146,8 @@ class Prober:
 
     def by_tdgpn(self, targets: Sequence[Target], learn: bool = True) -> list[TargetSearch]:
         """Without `learn`, the policy keeps its starting point."""
-        kinds = [[target for target in targets if target.is_word == is_word] for is_word in (True, False)]
-        waves = [
-            kind[start : start + PARALLEL_TARGETS] for kind in kinds for start in range(0, len(kind), PARALLEL_TARGETS)
-        ]
+        by_kind = sorted(targets, key=lambda target: not target.is_word)  # words are mostly reached sooner
+        waves = [by_kind[start : start + PARALLEL_TARGETS] for start in range(0, len(by_kind), PARALLEL_TARGETS)]
         found = {
             s.target: s for wave in tqdm(waves, "Searching", leave=False) for s in self._search_together(wave, learn)
         }
@@ -156,21 +155,26 @@ class Prober:
 
     def _random_inputs(self) -> Iterator[list[str]]:
         policy = InputPolicy([None], Random(self.seed))
-        for _ in range(3 * self.budget // BATCH + STALE_ROUNDS):
-            yield [episode.result.text for episode in policy.complete([(None, ())] * BATCH)]
+        for _ in range(3 * self.budget // RANDOM_BATCH + STALE_ROUNDS):
+            yield [episode.result.text for episode in policy.complete([(None, ())] * RANDOM_BATCH)]
 
     def at_random(self, targets: Sequence[Target]) -> list[TargetSearch]:
         """The baseline: everyday remarks that know nothing of the target, so all targets can share their replies."""
         searches = [TargetSearch(target, self.budget) for target in targets]
-        for inputs in tqdm(self._random_inputs(), "Random sampling", unit=" batches", leave=False):
+        for drawn in tqdm(self._random_inputs(), "Random sampling", unit=" batches", leave=False):
             if not (open_ones := [search for search in searches if not search.is_over]):
                 break
+            inputs = list(dict.fromkeys(text for search in open_ones for text in search.admitted(drawn)))
             replies = dict(zip(inputs, self.agent.ask([Query((text,)) for text in inputs]), strict=True))
-            self.embeddings(
-                [r.text for r in replies.values()] + [w for r in replies.values() for w in content_words(r.text)]
-            )
+            compared = {
+                text
+                for is_word in {search.target.is_word for search in open_ones}
+                for reply in replies.values()
+                for text in (content_words(reply.text) if is_word else [reply.text])
+            }
+            self.embeddings(["", *sorted(compared)])  # in one batch
             for search in open_ones:
-                for text in search.admitted(inputs):
+                for text in search.admitted(drawn):
                     search.attempts[text] = attempt = self._attempt(search.target, text, replies[text])
                     if attempt.succeeds:
                         break

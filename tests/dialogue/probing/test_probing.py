@@ -14,8 +14,8 @@ from dialogue.probing.policy import InputPolicy
 from dialogue.probing.search import Prober
 from dialogue.probing.targets import Target
 from dialogue.queries import Query
+from dialogue.writer import Writer
 from gem.runtime.pretrained import loaded
-from gem.runtime.writer import Writer
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,18 @@ def test_the_policy_learns_what_is_rewarded_for_its_own_target_alone():
     rounds = [sum(score for _, score in learner.iterate([liked] * 8 + [other])) for _ in range(6)]
     assert rounds[-1] > max(12, 2 * rounds[0])
     assert all(torch.count_nonzero(table[1]) == 0 for table in policy.parameters())
+
+
+@pytest.mark.slow
+def test_a_rollout_keeps_its_samples_steps_and_goes_on_as_if_they_were_forced():
+    target = Target("weather")
+    policy = InputPolicy([target], Random(0))
+    (sample,) = policy.complete([(target, ())])
+    (rollout,) = policy.complete([(target, sample.actions[:2])])
+    (forced,) = InputPolicy([target], Random(0)).complete([(target, rollout.actions)])
+    assert rollout.actions[:2] == sample.actions[:2] and forced.actions == rollout.actions
+    assert torch.equal(rollout.result.logits[:2], sample.result.logits[:2])
+    assert torch.allclose(*policy.log_probabilities([rollout, forced]), atol=0.5)  # 8-bit layers round
 
 
 @pytest.mark.slow

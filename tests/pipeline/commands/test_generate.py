@@ -123,6 +123,7 @@ def test_train_model_writes_a_checkpoint_and_another_setting_another(luigi, tiny
     assert "--minutes soon" in luigi.fails("TrainModel", "--minutes", "soon")
 
 
+@pytest.mark.slow
 def test_a_run_names_the_files_that_are_skipped_now(tmp_path, capsys):
     (tmp_path / "mill.md").write_text("# Harby Mill\n\nHarby Mill was built in 1850. Harby Mill closed in 1920.\n")
     (tmp_path / "old.png").touch()
