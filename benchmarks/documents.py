@@ -15,9 +15,13 @@ from collections import Counter
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 from benchmarks.common import is_held_out, options, percent
+from data.index.corpus import Corpus
 from data.index.indexing import build_index
+from data.index.search import build_search
+from data.index.vocabulary import build_vocabulary
 from data.readers.sources import corpus_files, read_pages
 
 PAGES, WIKI_PAGES = 20, 1000
@@ -99,22 +103,28 @@ def _wiki_page(title: str, lead: str) -> str:
     return f"<page><title>{html.escape(title)}</title><ns>0</ns><revision><text>{wikitext}</text></revision></page>\n"
 
 
-def mediawiki(leads: Path) -> None:
-    """Indexing a dump, beside parsing every lead (as the first edition does) and beside merely unpacking it."""
+def _made_up_dump(leads: Path, dump: Path) -> Path:
     pages = islice((page for name, path in corpus_files(leads).items() for page in read_pages(name, path)), WIKI_PAGES)
-    xml = f"<mediawiki>{''.join(_wiki_page(page.id, page.body) for page in pages)}</mediawiki>".encode()
-    packed = bz2.compress(xml)
-    with tempfile.TemporaryDirectory() as work:
-        (dump := Path(work, "dump.xml")).write_bytes(xml)
+    xml = f"<mediawiki>{''.join(_wiki_page(page.id, page.body) for page in pages)}</mediawiki>"
+    dump.write_bytes(bz2.compress(xml.encode()))
+    return dump
+
+
+def mediawiki(dump: Path, work: Path) -> None:
+    """The three stages that walk a whole dump, beside Python's own bzip2 and beside parsing every lead."""
+    build_index(dump, work / "warm")
+    with Corpus(work / "warm") as corpus, patch("wordfreq.top_n_list", return_value=[]):  # a fixed cost
         for name, step in {
-            "indexing": lambda: build_index(dump, Path(work, "index")),
-            "indexing, with every lead parsed": lambda: build_index(dump, Path(work, "first"), key="first"),
-            "unpacking bzip2": lambda: bz2.decompress(packed),
+            "indexing": lambda: build_index(dump, work / "index"),
+            "vocabulary": lambda: build_vocabulary(corpus, work / "vocabulary"),
+            "full-text search": lambda: build_search(corpus, work / "search"),
+            "beside those, Python's own bzip2": lambda: bz2.decompress(dump.read_bytes()),
+            "and indexing with every lead parsed": lambda: build_index(dump, work / "first", key="first"),
         }.items():
             started = time.process_time()
             step()
-            print(f"{name}: {1000 * (time.process_time() - started) / WIKI_PAGES:.2f} ms of CPU a page")
-    print(f"A page has {len(xml) / WIKI_PAGES / 1000:.1f} KB.")
+            print(f"{name}: {1000 * (time.process_time() - started) / len(corpus):.2f} ms of CPU an article")
+        print(f"{len(corpus):,} articles, each with {len(bz2.decompress(dump.read_bytes())) / len(corpus):,.0f} bytes.")
 
 
 def main() -> None:
@@ -125,11 +135,13 @@ def main() -> None:
     parser.add_argument("--latex", action="store_true", help="also make PDFs with XeLaTeX")
     parser.add_argument("--show", action="store_true", help="print the sentences that differ")
     parser.add_argument("--kilobytes", type=int, default=1000, help="for `scale`: use only pages below this size")
+    parser.add_argument("--dump", type=Path, help="for `mediawiki`: a small .xml.bz2 (default: made-up pages)")
     given = parser.parse_args()
     if given.part == "scale":
         scale(given.data / "handbooks", given.kilobytes)
     elif given.part == "mediawiki":
-        mediawiki(given.data / "wiki-leads")
+        with tempfile.TemporaryDirectory() as work:
+            mediawiki(given.dump or _made_up_dump(given.data / "wiki-leads", Path(work, "dump.xml.bz2")), Path(work))
     else:
         folder = given.cache / "formats" / f"{'tuning' if given.tuning else 'held-out'}-{given.seed}"
         formats(_pages(given.data / "handbooks", not given.tuning, given.seed), folder, given.latex, given.show)

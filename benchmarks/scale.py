@@ -1,4 +1,4 @@
-"""Time and peak memory through the `luigi` command: small runs, a dump of the real size, many claims, other tasks."""
+"""Time and peak memory through the `luigi` command: small runs, a dump of any size, many claims, other tasks."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from attacks.checkers.specs import PANEL
 from benchmarks.common import options, timed
-from benchmarks.synthetic import write_dump
+from benchmarks.synthetic import FULL_SIZE, link_density, write_dump
 from data.claims import LABELS
 from data.files.io import read_jsonl, write_jsonl
 from data.runs import Run
@@ -22,18 +22,19 @@ from pipeline.stages.corpus import BuildSearch, index_stage
 
 PARTS = ("small", "dump", "many", "others")
 _STAGE = (
-    "import sys, pathlib, pipeline.corpus as stages, benchmarks.common as common; corpus, cache, name = sys.argv[1:];"
-    "common.build(stages.index_stage(corpus, pathlib.Path(cache)).clone(getattr(stages, name)))"
+    "import sys, pathlib, pipeline.stages.corpus as stages, pipeline.base as base; corpus, cache, name = sys.argv[1:];"
+    "base.make(stages.index_stage(corpus, pathlib.Path(cache)).clone(getattr(stages, name)))"
 )
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    cpu_seconds: float  # which a busy machine changes little
     gigabytes: float  # at the peak, of its largest process
 
     def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
+        return f"{self.seconds:.1f} s ({self.cpu_seconds:.1f} s of CPU), {self.gigabytes:.2f} GB"
 
 
 def measure(name: str, *command: object) -> Cost:
@@ -43,7 +44,8 @@ def measure(name: str, *command: object) -> Cost:
         if status:
             log.seek(0)
             raise SystemExit(log.read())
-    cost = Cost(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9)
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    cost = Cost(seconds, usage.ru_utime + usage.ru_stime, peak / 1e9)
     print(f"  {name}: {cost}", flush=True)
     return cost
 
@@ -57,8 +59,8 @@ def _generate(name: str, work: Path, *arguments: object) -> Cost:
     return _task(name, "GenerateClaims", work, "--out", work / "runs", *arguments)
 
 
-def _stage(name: str, corpus: Path, work: Path) -> Cost:
-    return measure(name, sys.executable, "-c", _STAGE, corpus, work / "cache", name)
+def _stage(name: str, corpus: Path, work: Path, note: str = "") -> Cost:
+    return measure(name + note, sys.executable, "-c", _STAGE, corpus, work / "cache", name)
 
 
 def small_runs(work: Path) -> None:
@@ -88,19 +90,22 @@ def _search_times(data: Path, dump: Path, work: Path) -> None:
             )
 
 
-def whole_dump(data: Path, dump: Path, work: Path) -> None:
-    sizes = [path.stat().st_size for path in dump.iterdir()]
-    _, bare = timed(lambda: _json_pass(dump))
-    print(f"  {len(sizes)} files, {sum(sizes) / 1e9:.2f} GB; a bare json.loads pass: {bare:.1f} s", flush=True)
+def whole_dump(data: Path, dump: Path, work: Path, count: int) -> None:
+    files = sorted(dump.iterdir())
+    for name, path in {"the official sample": data / "fever-dump-sample" / "wiki-001.jsonl", "ours": files[0]}.items():
+        print("  {}: {:.1f} links a page, on {:.0%} of pages".format(name, *link_density(path)))
+    size, (_, bare) = sum(path.stat().st_size for path in files), timed(lambda: _json_pass(dump))
+    print(f"  {len(files)} files, {size / 1e9:.2f} GB; a bare json.loads pass: {bare:.1f} s", flush=True)
     print(f"  indexing is {_stage('IndexCorpus', dump, work).seconds / bare:.2f} times that")
+    _stage("BuildVocabulary", dump, work)
+    _stage("BuildSearch", dump, work)
     linked = data / "wiki-linked" / "wiki-pages"
-    for corpus in (dump, linked):
-        _stage("BuildVocabulary", corpus, work)
-        _stage("BuildSearch", corpus, work)
-    _generate("one claim, which prepares the model", work, "--count", 1, "--preset", "paper")
-    small = _generate("100 claims from wiki-linked", work, "--corpus", linked)
-    print(f"  the ratio: {_generate('100 claims from the dump', work, '--corpus', dump).seconds / small.seconds:.2f}")
-    _generate("the same again", work, "--corpus", dump)
+    for name in ("BuildVocabulary", "BuildSearch"):
+        _stage(name, linked, work, " for wiki-linked")
+    small = _generate(f"{count} claims from wiki-linked", work, "--corpus", linked, "--count", count)
+    large = _generate(f"{count} claims from the dump", work, "--corpus", dump, "--count", count)
+    print(f"  the ratio: {large.seconds / small.seconds:.2f}")
+    _generate("the same again", work, "--corpus", dump, "--count", count)
     _search_times(data, dump, work)
 
 
@@ -129,7 +134,9 @@ def other_tasks(dump: Path, work: Path, scratch: Path) -> None:
     """On copies of the smallest and the largest run from the dump."""
     runs = [run for run in map(Run, work.glob("runs/*")) if run.record.corpus.path == str(dump.absolute())]
     runs.sort(key=lambda run: len(run.claims))
-    for original in (runs[0], runs[-1]):
+    if not runs:
+        raise SystemExit(f"{work} has no run from this dump. Run the part `dump` first, with the same --work.")
+    for original in dict.fromkeys((runs[0], runs[-1])):
         run, size = Run(shutil.copytree(original.folder, scratch / original.folder.name)), len(original.claims)
         write_jsonl(labels := scratch / f"{size}.jsonl", _votes(run))
         _task(f"CollectLabels, {size:,} claims", "CollectLabels", work, "--run-dir", run.folder, "--labels", labels)
@@ -148,19 +155,23 @@ def other_tasks(dump: Path, work: Path, scratch: Path) -> None:
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--work", type=Path, help="a folder with 15 GB free, which is kept (default: a temporary one)")
-    parser.add_argument("--counts", type=int, nargs="+", default=[500, 5000])
+    parser.add_argument("--pages", type=int, default=FULL_SIZE, help="in the dump (default: as many as FEVER's)")
+    parser.add_argument("--count", type=int, default=100, help="claims in each run of the part `dump`")
+    parser.add_argument(
+        "--work", type=Path, help="a folder, which is kept; 3 GB for a million pages (default: temporary)"
+    )
+    parser.add_argument("--counts", type=int, nargs="+", default=[500, 5000], help="for the part `many`")
     parser.add_argument("--workers", type=int, default=2)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         work = arguments.work or Path(temporary)
-        dump = work / "dump"
+        dump = work / f"dump-{arguments.pages}"
         if "small" in arguments.parts:
             small_runs(Path(temporary))
         if set(arguments.parts) != {"small"} and not dump.exists():
-            write_dump(arguments.data, dump)
+            write_dump(arguments.data, dump, arguments.pages)
         if "dump" in arguments.parts:
-            whole_dump(arguments.data, dump, work)
+            whole_dump(arguments.data, dump, work, arguments.count)
         if "many" in arguments.parts:
             many_claims(dump, work, arguments.counts, arguments.workers)
         if "others" in arguments.parts:

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from itertools import cycle, islice, product
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 from tqdm import tqdm
 
@@ -19,6 +20,7 @@ from data.files.io import publishing, read_jsonl
 from data.index.corpus import OFFICIAL_RECORDS
 from data.readers.sources import corpus_files, read_pages
 
+FULL_SIZE = OFFICIAL_RECORDS - 1  # a page short of the official dump, so that it is never taken for that
 FILE_RECORDS = 50_000
 LEADS_IN_A_COPY, LEAD_SENTENCES = 24_000, 3  # short pages, which bring the mean size down to the real dump's
 
@@ -61,6 +63,12 @@ def link_count(lines: str) -> int:
     return sum(max(0, row.count("\t") - 1) // 2 for row in lines.split("\n"))
 
 
+def link_density(file: Path) -> tuple[float, float]:
+    """The mean number of links on a page, and the share of pages that have one."""
+    counts = [link_count(row["lines"]) for _, row in read_jsonl(file)]
+    return fmean(counts), fmean(map(bool, counts))
+
+
 def _with_links(lines: str, count: int, known: set[str], titles: list[str], random: Random) -> str:
     """Link `count` phrases of a page: each to the page that it names, or else to any."""
     rows = lines.split("\n")
@@ -95,8 +103,7 @@ def _records(data: Path) -> Iterator[str]:
         yield from (text.replace(mark, suffix) + "\n" for text in copy)
 
 
-def write_dump(data: Path, folder: Path, pages: int = OFFICIAL_RECORDS - 1) -> None:
-    """One page short of the official dump, so that it is never taken for that."""
+def write_dump(data: Path, folder: Path, pages: int) -> None:
     records = islice(_records(data), pages)
     with publishing(folder) as partial:
         partial.mkdir()
