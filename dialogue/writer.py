@@ -98,7 +98,7 @@ class Writer(LanguageModel):
 
     def _prefill(self, rows: list[_Row]) -> Tensor:
         """Of the prompts that share a long unread opening, one is read first, and the others copy from it."""
-        waiting, logits = sorted(rows, key=lambda row: row.tokens), {}
+        waiting, logits = sorted(rows, key=lambda row: row.tokens), dict[int, Tensor]()
         while waiting:
             leaders, followers = waiting[:1], []
             for before, row in pairwise(waiting):
