@@ -5,6 +5,7 @@ The first call of `rating` writes a sheet for blind rating. Once that is rated, 
 
 import argparse
 import re
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,19 +13,22 @@ from statistics import fmean
 
 from attacks.catalogue import CONSTRUCTED
 from attacks.checkers.nli import infer
+from attacks.constructed.templates import TEMPLATES
 from benchmarks.common import REFERENCE, generate, options, percent
-from benchmarks.corpora import held_out_corpus
+from benchmarks.corpora import corpora, held_out_corpus
 from benchmarks.quality import SEED, claim_only_accuracy
 from benchmarks.rating import read_rated, write_sheet
 from data.claims import Claim
+from data.files.io import read_jsonl
 
 HANDBOOKS = ("18f", "site-policy")
+CONTROLS, CHAINS = "controls", "chains from articles that were tuned on"
 WIKIPEDIA_CLAIMS, HANDBOOK_CLAIMS = 300, 150
-RATED = (150, 75, 75)  # the first so many of each corpus's claims
+RATED, RATED_HANDBOOKS, RATED_CHAINS = 300, 90, 20
 
 _BEGINNING = re.compile(
     r"\b(?:born|died|founded|established|incorporated|formed|created|launched|opened|began|started|released|published"
-    r"|premiered|debuted|built|completed|introduced)\b"
+    r"|premiered|debuted|built|completed|introduced|turned \d+)\b"
 )
 
 
@@ -33,13 +37,10 @@ def locations(arguments: argparse.Namespace) -> dict[str, Path]:
     return {"wikipedia": wikipedia} | {name: arguments.data / "handbooks" / name for name in HANDBOOKS}
 
 
-def unaimed(arguments: argparse.Namespace) -> dict[str, list[Claim]]:
-    return {
-        name: generate(arguments.cache, corpus=path, attacks=CONSTRUCTED, seed=SEED, count=count).claims
-        for (name, path), count in zip(
-            locations(arguments).items(), (WIKIPEDIA_CLAIMS, HANDBOOK_CLAIMS, HANDBOOK_CLAIMS), strict=True
-        )
-    }
+def _made(arguments: argparse.Namespace, corpus: Path, count: int, **settings: str) -> list[Claim]:
+    return generate(
+        arguments.cache, corpus=corpus, seed=SEED, count=count, **{"attacks": CONSTRUCTED} | settings
+    ).claims
 
 
 def describe(name: str, claims: Sequence[Claim]) -> None:
@@ -54,21 +55,34 @@ def describe(name: str, claims: Sequence[Claim]) -> None:
 
 
 def variety(arguments: argparse.Namespace) -> None:
-    for name, claims in unaimed(arguments).items():
-        describe(name, claims)
+    for name, corpus in locations(arguments).items():
+        describe(name, _made(arguments, corpus, HANDBOOK_CLAIMS if name in HANDBOOKS else WIKIPEDIA_CLAIMS))
 
 
 def rating(arguments: argparse.Namespace) -> None:
-    groups = {name: claims[:size] for (name, claims), size in zip(unaimed(arguments).items(), RATED, strict=True)}
-    write_sheet(arguments.sheets, CONSTRUCTED, {**groups})
+    """Of the handbooks, only the held-out files are rated. Wikipedia makes up for what they cannot give.
+
+    The held-out articles seldom link to each other, so `chain` claims come from the others, and count apart.
+    """
+    folder = corpora(arguments.data, arguments.cache)
+    handbooks = _made(arguments, folder / "held-out" / "handbooks", RATED_HANDBOOKS)
+    groups = {
+        "wikipedia": _made(arguments, locations(arguments)["wikipedia"], RATED - len(handbooks)),
+        "handbooks": handbooks,
+        CHAINS: _made(arguments, folder / "training" / "wiki-linked.jsonl", RATED_CHAINS, attacks="chain"),
+        CONTROLS: [Claim.from_row(row) for _, row in read_jsonl(arguments.controls)] if arguments.controls else [],
+    }
+    write_sheet(arguments.sheets, CONSTRUCTED, groups)
     score(arguments)
 
 
 def score(arguments: argparse.Namespace) -> None:
     """Needs only the sheet's key and its ratings."""
     rated = read_rated(arguments.sheets, CONSTRUCTED)
-    for group in (*sorted({one.group for one in rated}), "all"):
-        own = [one for one in rated if group in (one.group, "all")]
+    ours = [one for one in rated if one.group not in (CONTROLS, CHAINS)]
+    groups = {name: [one for one in rated if one.group == name] for name in sorted({one.group for one in rated})}
+    attacks = {name: [one for one in ours if one.claim.attack == name] for name in TEMPLATES}
+    for group, own in (groups | attacks | {"all that were held out": ours}).items():
         plain = [one for one in own if one.claim.attack != "double-negation"]
         print(
             f"{group}: rightly labelled {percent(sum(one.label == one.claim.label for one in own), len(own))}; "
@@ -79,9 +93,10 @@ def score(arguments: argparse.Namespace) -> None:
 
 def search(arguments: argparse.Namespace) -> None:
     """The reference checker is given each claim's context."""
-    settings = {"corpus": locations(arguments)["wikipedia"], "attacks": CONSTRUCTED, "count": arguments.count}
     for name, aim in (("no search", {}), (f"a search against {arguments.checker}", {"checker": arguments.checker})):
-        claims = generate(arguments.cache, seed=SEED, **settings, **aim).claims
+        started = time.process_time()
+        claims = _made(arguments, locations(arguments)["wikipedia"], arguments.count, **aim)
+        print(f"{name}: {time.process_time() - started:.0f} s of processor time, unless it was cached")
         describe(name, claims)
         answers = infer(REFERENCE, [(claim.context, claim.text) for claim in claims])
         wrong = [answer.label != claim.label for answer, claim in zip(answers, claims, strict=True)]
@@ -97,6 +112,7 @@ def main() -> None:
     parser.add_argument("--wikipedia", type=Path, help="a corpus to use for the held-out articles")
     parser.add_argument("--count", type=int, default=150, help="claims to search for, at 8 queries each")
     parser.add_argument("--checker", default="panel", help="to search against")
+    parser.add_argument("--controls", type=Path, help="an earlier release's claims, to mix into the sheet")
     arguments = parser.parse_args()
     for part in arguments.parts:
         PARTS[part](arguments)

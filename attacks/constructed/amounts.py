@@ -23,7 +23,7 @@ RANK, PLACING = "rank", "placing"  # "the third-largest city", and "peaked at nu
 
 AT_LEAST = ("at least", "a minimum of", "no less than", "no fewer than")
 AT_MOST = ("at most", "up to", "within", "a maximum of", "no more than", "no later than", "in no more than")
-ABOVE = ("more than", "over", "greater than", "longer than", "in excess of", *AT_LEAST)
+ABOVE = ("more than", "over", "greater than", "longer than", "in excess of", "exceeding", "beyond", *AT_LEAST)
 BELOW = ("less than", "fewer than", "under", "below", *AT_MOST)
 ABOUT = ("about", "around", "approximately", "roughly", "some", "an estimated", "nearly", "almost", "close to")
 NEARLY = tuple(f"{degree} {side}" for degree in ("just", "slightly") for side in ("over", "under", "more than"))
@@ -86,7 +86,7 @@ def amounts_in(text: str) -> Iterator[Quantity]:
             continue
         value, qualifier = _number(found["number"]) * SCALES.get(found["scale"], 1), found["qualifier"] or ""
         if value:
-            known = _known(value, qualifier, exact=kind == COUNT and value < 100)
+            known = _known(value, qualifier, exact=kind == COUNT and (value < 100 or value % 10 > 0))
             is_open = qualifier in ABOVE + BELOW
             yield Quantity(kind, known, is_open, value, unit, qualifier, found["per"] or "", *found.span())
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 
-from attacks.constructed.amounts import COUNT
+from attacks.constructed.amounts import COUNT, DURATION
 from attacks.constructed.dates import DATE, LOOSE_DATE
-from attacks.constructed.facts import Fact, Ground
+from attacks.constructed.facts import Ground
 from attacks.constructed.intervals import Interval, Quantity
 from attacks.constructed.stated import quantities_in
 from data.articles import Article, Sentence
@@ -22,7 +23,9 @@ Entails = Callable[[str, str], bool]  # whether a premise entails a statement
 
 SURE = 0.9
 SEARCHED_PAGES = 8
+NEIGHBOURS = 2  # lines on either side of a rule
 SAME_TOPIC = 0.7  # the share of a statement's terms that a sentence has, if it speaks of the same thing
+NEAR_TOPIC, RELATED_RULE = 0.35, 0.5  # if it might: of an event, and of a rule, whose terms include its subject
 
 _DOUBT = re.compile(
     r"\b(?:never|alleged\w*|reported\w*|claim\w*|rumou?r\w*|disput\w*|probabl\w*|possibl\w*|or \d{4})\b"
@@ -56,6 +59,8 @@ def _alike(ours: Quantity, text: str) -> Iterator[Quantity]:
     for theirs in quantities_in(text):
         if {ours.kind, theirs.kind} <= {DATE, LOOSE_DATE}:
             yield theirs
+        elif ours.kind == DURATION and ours.known == Interval():
+            yield from [theirs] * (theirs.kind == DURATION or theirs.unit.endswith(" days"))
         elif ours.kind == theirs.kind:
             nouns = {quantity.unit.rpartition(" ")[2] for quantity in (ours, theirs)}
             yield from [theirs] * (len(nouns) == 1 or (ours.kind == COUNT and "" in nouns))
@@ -80,12 +85,10 @@ def _is_doubtful(ground: Ground) -> bool:
     return disputed or bool(_DOUBT.search(text) or sensitive_terms(text))
 
 
-def is_certain(fact: Fact, entails: Entails) -> bool:
-    """Each plain statement must follow from its passage. One that is the sentence itself needs no model."""
-    if any(map(_is_doubtful, fact.grounds)):
-        return False
-    reworded = (g for g in fact.grounds if g.statement not in (g.sentence.text, without_brackets(g.sentence.text)))
-    return all(entails(context_of([ground]), ground.statement) for ground in reworded)
+def is_certain(ground: Ground, entails: Entails) -> bool:
+    """A plain statement must follow from its passage. One that is the sentence itself needs no model."""
+    is_quoted = ground.statement in (ground.sentence.text, without_brackets(ground.sentence.text))
+    return not _is_doubtful(ground) and (is_quoted or entails(context_of([ground]), ground.statement))
 
 
 def _narrows(ours: Quantity, text: str) -> bool:
@@ -95,16 +98,23 @@ def _narrows(ours: Quantity, text: str) -> bool:
     )
 
 
-def says_more(fact: Fact, retriever: Retriever) -> bool:
-    """Whether anything might narrow an open quantity: in its article, or where another one names its subject."""
-    for ground in fact.grounds:
-        if (ours := ground.quantity) and ours.is_open:
-            article, name = ground.article, ground.article.name.partition(", ")[0]
-            found = map(retriever.corpus.at, retriever.search.pages(stems(ground.statement), SEARCHED_PAGES))
-            named = [s for other in found if other.id != article.id for s in other.sentences if name in s.text]
-            sentences = [*article.sentences, *named]
-            if ours.known == Interval():  # any date at all would narrow an undated event's
-                sentences = _on_topic(ground, sentences, SAME_TOPIC / 2)
-            if any(_narrows(ours, sentence.text) for sentence in sentences):
-                return True
-    return False
+def says_more(ground: Ground, retriever: Retriever) -> bool:
+    """Whether anything might narrow an open quantity, in its article or in those that a search finds.
+
+    Another article must name the subject, unless this is a rule that sets no limit. Any date or length of time at all
+    would narrow one that is unsaid, so then only sentences on its topic count, and a rule's neighbours.
+    """
+    if not (ours := ground.quantity) or not ours.is_open:
+        return False
+    article, is_unsaid = ground.article, ours.known == Interval()
+    is_rule = is_unsaid and ours.kind == DURATION
+    name = "" if is_rule else article.name.partition(", ")[0]
+
+    def sentences() -> Iterator[Sentence]:
+        yield from article.sentences
+        for other in map(retriever.corpus.at, retriever.search.pages(stems(ground.statement), SEARCHED_PAGES)):
+            yield from (sentence for sentence in other.sentences if other.id != article.id and name in sentence.text)
+
+    near = [s for s in article.sentences if is_rule and abs(s.line - ground.sentence.line) <= NEIGHBOURS]
+    relevant = _on_topic(ground, sentences(), RELATED_RULE if is_rule else NEAR_TOPIC) if is_unsaid else sentences()
+    return any(_narrows(ours, sentence.text) for sentence in chain(near, relevant))

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, cycle, islice, zip_longest
+from functools import cache
+from itertools import cycle, islice, zip_longest
 from random import Random
 
-from attacks.constructed.certainty import context_of, is_certain, says_more
+from attacks.constructed.certainty import context_of
 from attacks.constructed.expressions import is_weaker
 from attacks.constructed.facts import Fact, as_sentence
 from attacks.constructed.pool import Pool
@@ -17,12 +18,14 @@ from data.claims import LABELS, NOT_ENOUGH_INFO, REFUTES, SUPPORTS, Claim
 from data.text.words import FUNCTION_WORDS
 from filters.variety import MOST_USES
 
-TRIES = 300  # facts drawn for one set
-NEAREST, NEAR_SHARE = 2, 0.6
-PAIR_SHARE = 0.3  # of sets, that may lack an unverifiable claim while a whole one can be made
+TRIES, OPENERS = 300, 40  # facts drawn for one set, and how many of them may try to open it
+NEAREST, NEAR_SHARE = 2, 0.7  # this share of sets takes one of so many numbers that are nearest to the truth
+PAIR_SHARE = 0.2  # of sets, that may lack an unverifiable claim while a whole one can be made
 # One round of turns. The other four attacks have fewer facts or read less naturally.
 _PLAIN = ("comparison", "calculation", "paraphrase")
 TURNS = (*_PLAIN, "negation", "chain", "polysemy", "double-negation", *_PLAIN)
+
+Options = dict[str, dict[str, str]]  # by label: each claim, and the last two words of its quantity
 
 
 def _fits(fact: Fact, words: str) -> bool:
@@ -32,30 +35,32 @@ def _fits(fact: Fact, words: str) -> bool:
     determined = re.search(r"\b(?:[Tt]he|an?|your|our|its) (?:[a-z]+ )?$", fact.before) and not fact.quantity.qualifier
     following = re.match(r" ([a-z]+)(?: to\b)?", fact.after)
     compound = following and following[0].strip() not in {*FUNCTION_WORDS, "prior to", "following", "ago"}
-    return not (determined and words.startswith(("about", "one "))) and not (compound and re.search(r"\bone ", words))
+    singular = re.search(r"\b(?:one|about an?) ", words)
+    return not (determined and words.startswith(("about", "one "))) and not (compound and singular)
 
 
 def _text(template: Template, fact: Fact, words: str) -> str:
     if template.negated:
         fact = replace(fact, before=re.sub(r"^ (was|were) ", r" \1 not ", fact.before))
     clause = fact.clause(f"{template.preposition} {words}".strip())
-    if template.opening and not fact.subject and clause.split()[0].lower() in FUNCTION_WORDS:
+    if template.opening and not fact.subject and re.split(r"\W", clause)[0].lower() in FUNCTION_WORDS:
         clause = clause[0].lower() + clause[1:]
     return as_sentence(f"{template.opening} {clause}".strip())
 
 
-def options(template: Template, fact: Fact) -> dict[str, list[str]]:
-    """Every claim that a template makes of a fact, by label, the nearest to the truth first."""
-    found: dict[str, list[str]] = {}
+def options(template: Template, fact: Fact) -> Options:
+    """Every claim that a template makes of a fact, the nearest to the truth first."""
+    found: Options = {}
     if template.opening and not fact.subject and not re.match(r"You|We|The |An? |Either|Each", fact.before):
         return found  # a document's sentence may open with a name, or with a word that must lose its capital
     if template.preposition not in ("", "in") and fact.after:
         return found  # "opened before June 1998 in Paris"
+    quantity = replace(fact.quantity, is_open=True) if fact.is_silent else fact.quantity
     for expression in template.express(fact.quantity):
-        label = expression.label(fact.quantity, template.is_reversed)
+        label = expression.label(quantity, template.is_reversed)
         doubtful = fact.is_fixed and is_weaker(expression, fact.quantity, fact.is_reversed)
         if label and not doubtful and _fits(fact, expression.text) and (label == NOT_ENOUGH_INFO or not fact.is_silent):
-            found.setdefault(label, []).append(_text(template, fact, expression.text))
+            found.setdefault(label, {})[_text(template, fact, expression.text)] = " ".join(expression.text.split()[-2:])
     return found
 
 
@@ -82,6 +87,37 @@ class Taken:
     sentences: set[Sentence] = field(default_factory=set)
     texts: set[str] = field(default_factory=set)
     uses: Counter[Sentence] = field(default_factory=Counter)  # sets, over all passes
+    words: Counter[tuple[str, str]] = field(default_factory=Counter)  # claims, by their quantity's words and label
+
+    def lean(self, words: str, label: str) -> int:
+        """How far these words for a quantity would already point to this label."""
+        return len(LABELS) * self.words[words, label] - sum(self.words[words, other] for other in LABELS)
+
+
+def _can_join(fact: Fact, opener: Fact) -> bool:
+    """An unsaid "within two weeks" must stand beside a stated one, or "within" would give its label away."""
+    ours, theirs = fact.quantity, opener.quantity
+    return not fact.is_silent or (
+        ours.kind == theirs.kind and (not fact.is_fixed or ours.qualifier == theirs.qualifier)
+    )
+
+
+def _drafts(
+    pool: Pool, facts: list[Fact], offered: Callable[[Fact], Options], whole: bool
+) -> Iterator[dict[str, Fact]]:
+    """The fact for each label of a set. One of them gives two labels. None is confirmed yet, as that takes a model."""
+
+    def gives(fact: Fact, label: str) -> bool:
+        return label in offered(fact) and not pool.is_refused(fact) and (label != NOT_ENOUGH_INFO or pool.is_open(fact))
+
+    openers = (fact for fact in facts if len(offered(fact)) > 1)
+    for opener in islice(openers, OPENERS):
+        if len(draft := {label: opener for label in LABELS if gives(opener, label)}) > 1:
+            for label in set(LABELS) - draft.keys():
+                others = (fact for fact in facts if _can_join(fact, opener) and gives(fact, label))
+                if other := next(others, None):
+                    draft[label] = other
+            yield from [draft] * (draft.keys() >= {*(LABELS if whole else (SUPPORTS, REFUTES))})
 
 
 def claim_set(
@@ -91,37 +127,44 @@ def claim_set(
 
     Numbers and dates are `near` the truth, or anywhere in the template's reach. A `whole` set must have all three.
     """
-    pages, claims = pool.by_page(template.source), dict[str, Claim]()
-    if whole and not any(fact.quantity.is_open for facts in pages for fact in facts):
+
+    @cache
+    def offered(fact: Fact) -> Options:
+        new = {
+            label: {t: w for t, w in found.items() if t not in taken.texts}
+            for label, found in options(template, fact).items()
+        }
+        return {label: found for label, found in new.items() if found}
+
+    unused = (
+        fact for fact in _shuffled(pool.by_page(template.source), random) if taken.sentences.isdisjoint(fact.sentences)
+    )
+    facts = list(islice(unused, TRIES))
+    if whole and not any(fact.quantity.is_open or fact.is_silent for fact in facts):
         return []
-    drawn: set[Sentence] = set()
-    for fact in islice(_shuffled(pages, random), TRIES):
-        sentences = {ground.sentence for ground in fact.grounds}
-        offered = {} if sentences & taken.sentences else options(template, fact)
-        found = {label: new for label, texts in offered.items() if (new := [t for t in texts if t not in taken.texts])}
-        wanted = [label for label in LABELS if label in found and label not in claims]
-        if len(wanted) > (not claims) and NOT_ENOUGH_INFO in wanted and says_more(fact, pool.retriever):
-            wanted.remove(NOT_ENOUGH_INFO)
-        if len(wanted) > (not claims) and is_certain(fact, pool.entails):  # the first fact must give two labels
-            drawn |= sentences
-            for label in wanted:
-                texts = found[label][:NEAREST] if near else found[label]
-                claims[label] = _claim(attack, template, fact, label, random.choice(texts))
-        if len(claims) == len(LABELS):
-            break
-    if not claims.keys() >= {*(LABELS if whole else (SUPPORTS, REFUTES))}:
-        return []
-    taken.sentences |= drawn
-    taken.uses.update(drawn)
-    taken.texts.update(claim.text for claim in claims.values())
-    return random.sample(list(claims.values()), len(claims))
+    draft = next(
+        (draft for draft in _drafts(pool, facts, offered, whole) if all(map(pool.confirm, draft.values()))), {}
+    )
+    claims = []
+    for label, fact in sorted(draft.items(), reverse=True):
+        found = list(offered(fact)[label].items())
+        # The very nearest alone would hint at the label: an open month would always be "early" in its year.
+        drawn = found[: 1 if template.hard and label != NOT_ENOUGH_INFO else NEAREST] if near else found
+        found[: len(drawn)] = random.sample(drawn, len(drawn))
+        text, words = min(found, key=lambda one: taken.lean(one[1], label))
+        taken.texts.add(text)
+        taken.words[words, label] += 1
+        claims.append(_claim(attack, template, fact, label, text))
+    used = {sentence for fact in draft.values() for sentence in fact.sentences}
+    taken.sentences |= used
+    taken.uses.update(used)
+    return random.sample(claims, len(claims))
 
 
 def _shuffled(pages: list[list[Fact]], random: Random) -> Iterator[Fact]:
-    """One fact of each page, then another, so that a long table does not take over. Then the same again."""
+    """One fact of each page, then another, so that a long table does not take over."""
     some = [random.sample(facts, len(facts)) for facts in random.sample(pages, min(len(pages), TRIES))]
-    facts = [fact for layer in zip_longest(*some) for fact in layer if fact]
-    return chain(facts, facts)  # a fact that could not open a set may yet complete one
+    return (fact for layer in zip_longest(*some) for fact in layer if fact)
 
 
 def _one_pass(pool: Pool, attacks: Sequence[str], random: Random, taken: Taken) -> Iterator[list[Claim]]:

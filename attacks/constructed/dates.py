@@ -4,6 +4,7 @@ import calendar
 import re
 from collections.abc import Callable, Iterator
 from datetime import date
+from random import Random
 
 from num2words import num2words
 
@@ -12,6 +13,7 @@ from data.text.cleaning import MONTH
 
 DATE, LOOSE_DATE = "date", "loose date"  # a loose one is not a whole "in 1998" or "on 5 May 1998"
 LATEST_YEAR = 2025  # no claim moves a past event beyond it
+DAYS_IN_YEAR = 365.2425
 
 MONTHS = MONTH.strip("(?:)").split("|")
 YEAR = r"(?:1\d{3}|20\d\d)"
@@ -29,6 +31,13 @@ def months(year: int, first: int = 1, last: int = 12) -> Interval:
 
 def years(first: int, last: int) -> Interval:
     return Interval(months(first).low, months(last).high)
+
+
+def years_between(earlier: Quantity, later: Quantity, kind: str, undated: bool = False) -> Quantity:
+    """Open only if an event is `undated`: a reader takes 1985 to 1991 for six years, though it may be five or seven."""
+    known = (later.known - earlier.known) * (1 / DAYS_IN_YEAR)
+    value = later.value - earlier.value + 3 if undated else (known.low + known.high) / 2
+    return Quantity(kind, known, undated, value, "year")
 
 
 def _days(found: re.Match[str]) -> Interval:
@@ -61,6 +70,11 @@ def _near(when: Quantity, step: int, reach: int) -> list[int]:
     return sorted((y for y in near if y <= max(year, LATEST_YEAR)), key=lambda y: abs(y + (step - 1) / 2 - year))
 
 
+def whole_year(when: Quantity) -> Iterator[Expression]:
+    for year in _near(when, 1, 3):
+        yield Expression(str(year), months(year), months(year))
+
+
 def part_of_year(when: Quantity) -> Iterator[Expression]:
     for year in _near(when, 1, 2):
         yield Expression(f"early {year}", months(year, 1, 3), months(year, 1, 7))
@@ -83,8 +97,8 @@ def part_of_decade(when: Quantity) -> Iterator[Expression]:
     for start in _near(when, 10, 1):
         if start % 100 or start == 2000:
             yield Expression(f"the early {start}s", years(start, start + 2), years(start - 1, start + 5))
-            yield Expression(f"the mid-{start}s", years(start + 4, start + 6), years(start + 2, start + 8))
             if start + 9 <= LATEST_YEAR:
+                yield Expression(f"the mid-{start}s", years(start + 4, start + 6), years(start + 2, start + 8))
                 yield Expression(f"the late {start}s", years(start + 7, start + 9), years(start + 4, start + 10))
 
 
@@ -106,8 +120,12 @@ def month_bound(earlier: bool) -> Callable[[Quantity], Iterator[Expression]]:
     """Months, to follow "before" or "after"."""
 
     def express(when: Quantity) -> Iterator[Expression]:
-        for year in _near(when, 1, 1):
-            for month in range(3, 11):
-                yield _side(f"{MONTHS[month - 1]} {year}", months(year, month, month), earlier)
+        dates = [(year, month) for year in _near(when, 1, 1) for month in range(3, 11)]
+        if when.is_open:  # beside a bare year, the nearest month would be March or October, and hint at the label
+            Random(when.value).shuffle(dates)
+        else:
+            dates.sort(key=lambda one: abs(months(*one).low + 15 - when.known.low))
+        for year, month in dates:
+            yield _side(f"{MONTHS[month - 1]} {year}", months(year, month, month), earlier)
 
     return express

@@ -1,4 +1,4 @@
-"""Facts that no sentence states: they are worked out from two quantities, or reword a limit."""
+"""Facts that no sentence states: they are worked out from two quantities."""
 
 import re
 from collections import defaultdict
@@ -6,34 +6,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
 
-from attacks.constructed.amounts import AMOUNTS, AT_LEAST, AT_MOST, COUNT, DURATION, MEASURE
-from attacks.constructed.dates import dates_in
+from attacks.constructed.amounts import AMOUNTS, COUNT, DURATION, MEASURE
+from attacks.constructed.dates import dates_in, years_between
 from attacks.constructed.facts import BORN, DIED, Fact, Ground, as_sentence
 from attacks.constructed.intervals import Interval, Quantity
 from attacks.constructed.stated import quantities_in, subject_clauses
-from attacks.constructed.units import written
 from data.articles import Article
 from data.text.clauses import is_passive
 from data.text.subjects import mention, pronoun, subject_of
 
-DIFFERENCE, RATIO, AGE = "difference", "ratio", "age"
-DAYS_IN_YEAR = 365.2425
-MOST_EVENTS = 6  # of one article, that are paired with each other
+DIFFERENCE, RATIO = "difference", "ratio"
+MOST_EVENTS = 8  # of one article, that are paired with each other
 RIVAL_STEPS = (1, 2, 4)  # how far apart two things that are compared stand, in order of date or size
 WIDEST_GAP, WIDEST_RATIO = 40, 8  # years, and times
 
 _ATTRIBUTE = re.compile(r" ha(?:s|d|ve) an? (?:total |estimated )?(population|area|length|capacity|enroll?ment) of $")
-_BEFORE_OBJECT = re.compile(r"\b(?:(?:can|may|must|should|to) [a-z]+(?: over)?|for|of|to|be|is|are|lasts?|takes?) $")
-_DEADLINE = re.compile(r"((?:[^,]+, )?)([Yy]ou|[A-Z][\w ]{2,30}?) (?:must|shall|need to) ((?!be |not )[^,]{8,}) $")
 _MEASURED = re.compile(r"| (?:at|in|as of) (?:the )?(\d{4})(?: (?:United States )?[Cc]ensus)?")
-
-
-def _years_between(earlier: Quantity, later: Quantity, kind: str = DURATION) -> Quantity:
-    """Open only if a date is unknown: a reader takes 1985 to 1991 for six years, though it may be five or seven."""
-    known = (later.known - earlier.known) * (1 / DAYS_IN_YEAR)
-    if known == Interval():
-        return Quantity(kind, known, True, later.value - earlier.value + 3, "year")
-    return Quantity(kind, known, False, (known.low + known.high) / 2, "year")
 
 
 def spans(article: Article) -> Iterator[Fact]:
@@ -42,7 +30,7 @@ def spans(article: Article) -> Iterator[Fact]:
         found = re.fullmatch(r"( (?:was|[a-z]+ed)\b[^\d]*) from [\w ,]+ (?:to|until) [\w ,]*\d{4}", clause)
         ends = list(dates_in(clause))
         if found and len(ends) == len(quantities_in(clause)) == 2 and sentence.text.count(" from ") == 1:
-            length = _years_between(ends[0], ends[1])
+            length = years_between(ends[0], ends[1], DURATION)
             ground = Ground(article, sentence, as_sentence(mention(article) + clause), ends[0], found[1])
             post = found[1].rpartition(" ")[2].lower()  # it may have been held twice
             again = any(post in s.text.lower() and any(dates_in(s.text)) for s in article.sentences if s != sentence)
@@ -54,7 +42,7 @@ def _event_pairs(events: Sequence[Fact]) -> Iterator[tuple[Fact, Fact]]:
     """An event of one article, ready to be dated by another: its `after` is " he moved to York"."""
     for one, other in permutations([event for event in events if not event.before.startswith(BORN)][:MOST_EVENTS], 2):
         who = pronoun(one.article)
-        usable = who and not one.after and other.before != DIED and not other.is_silent
+        usable = who and not one.after and other.before != DIED and not (one.is_silent and other.is_silent)
         if usable and one.before.split()[:2] != other.before.split()[:2]:
             after = f" {who}{other.before.rstrip()}{other.after}"
             yield replace(one, after=after, grounds=one.grounds + other.grounds), other
@@ -63,32 +51,15 @@ def _event_pairs(events: Sequence[Fact]) -> Iterator[tuple[Fact, Fact]]:
 def orders(events: Sequence[Fact]) -> Iterator[Fact]:
     """Within a year, the order of an article's sentences suggests that of their events, so this is never open."""
     for one, other in _event_pairs(events):
-        if one.before != DIED and not one.is_silent:
+        if one.before != DIED and not one.is_silent and not other.is_silent:
             yield replace(one, quantity=Quantity(DIFFERENCE, one.quantity.known - other.quantity.known))
 
 
 def gaps(events: Sequence[Fact]) -> Iterator[Fact]:
     for one, other in _event_pairs(events):
-        gap = _years_between(other.quantity, one.quantity)
-        if gap.known.low > 1 or (one.is_silent and gap.value >= 3):
-            yield replace(one, after=f" after{one.after}", quantity=gap)
-
-
-def ages(events: Sequence[Fact]) -> Iterator[Fact]:
-    birth = next((event for event in events if event.before == BORN), None)
-    end = min((event.quantity.known.high for event in events if event.before == DIED), default=Interval().high)
-    for event in events if birth else ():
-        if (
-            birth
-            and not event.before.startswith(BORN)
-            and not event.after
-            and (event.is_silent or event.quantity.known.high <= end)
-        ):
-            age = _years_between(birth.quantity, event.quantity, AGE)
-            grounds = tuple(dict.fromkeys(event.grounds + birth.grounds))
-            yield from [replace(event, quantity=age, grounds=grounds)] * (
-                15 < age.value < (60 if event.is_silent else 100)
-            )
+        gap = years_between(other.quantity, one.quantity, DURATION, one.is_silent or other.is_silent)
+        if gap.value >= 3 if gap.is_open else gap.known.low > 1:
+            yield replace(one, after=f" after{one.after}", quantity=gap, is_silent=gap.is_open)
 
 
 def _rivals(groups: Iterable[list[Fact]]) -> Iterator[tuple[Fact, Fact]]:
@@ -102,12 +73,12 @@ def _rivals(groups: Iterable[list[Fact]]) -> Iterator[tuple[Fact, Fact]]:
 
 
 def rival_events(events: Iterable[Fact]) -> Iterator[Fact]:
-    """ "Acme was founded before Bolt". It is open where both have the same year, and one has no month."""
-    groups: defaultdict[str, list[Fact]] = defaultdict(list)
+    """ "Acme was founded before Bolt", of two of a kind. It is open where they share a year and one has no month."""
+    groups: defaultdict[tuple[str, str], list[Fact]] = defaultdict(list)
     for event in events:
         if is_passive(event.before) and len(event.before.split()) == 2 and not event.after:
-            groups[event.before].append(event)
-    for one, other in _rivals(groups.values()):
+            groups[event.before, subject_of(event.article).kind].append(event)
+    for one, other in _rivals(group for (_, kind), group in groups.items() if kind):
         if abs(one.quantity.value - other.quantity.value) <= WIDEST_GAP:
             is_open = one.quantity.is_open or other.quantity.is_open
             order = Quantity(DIFFERENCE, one.quantity.known - other.quantity.known, is_open)
@@ -178,36 +149,3 @@ def rival_sizes(amounts: Iterable[Fact], articles: Iterable[Article]) -> dict[st
         for source, fact in (made for pair in pairs for made in _sizes(*pair, name, year)):
             found[source].append(fact)
     return found
-
-
-def deadline(fact: Fact) -> Fact | None:
-    """ "You must pay within 30 days of the invoice" tells how long you have, which can then be given a bound."""
-    limit, duty = fact.quantity, _DEADLINE.fullmatch(fact.before)
-    start = re.fullmatch(r"(?: (?:of|after|from) ((?:(?!and |or )[\w-]+ ?){1,8}))?", fact.after)
-    if limit.qualifier != "within" or limit.kind != DURATION or not duty or not start:
-        return None
-    opening, who, what = duty.groups()
-    before = f"{opening}{who} {'have' if who.lower() == 'you' or who.endswith('s') else 'has'} "
-    after = f" after {start[1]}" * bool(start[1]) + f" to {what}"
-    plain = replace(fact.grounds[0], statement=as_sentence(before + written(limit.value, limit.unit) + after))
-    return Fact("", before, after, replace(limit, qualifier=""), (plain,))
-
-
-def negated_limit(fact: Fact) -> Fact | None:
-    """ "Up to 15 days" as "no more than 15 days", and "within 30 days of" as "no later than 30 days after"."""
-    limit, after = fact.quantity, fact.after
-    if limit.qualifier.startswith(("no ", "in no ")) or re.search(
-        r"\b(?:not?|cannot|for|and)\b \S*$|n['’]t", fact.before
-    ):
-        return None
-    if limit.qualifier in AT_LEAST:
-        words = "no fewer than" if limit.kind == COUNT else "no less than"
-    elif limit.qualifier == "within" and not fact.is_reversed:
-        counted = re.escape(f" {limit.unit}") * (limit.kind == COUNT)
-        after, anchored = re.subn(rf"^({counted}) (?:of|after|from|following) ", r"\1 after ", after)
-        words = "no later than" if anchored else "in no more than"
-    elif limit.qualifier in AT_MOST and limit.qualifier != "within" and _BEFORE_OBJECT.search(fact.before):
-        words = "no more than"
-    else:
-        return None
-    return replace(fact, after=after, quantity=replace(limit, qualifier=words))

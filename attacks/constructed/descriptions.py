@@ -17,8 +17,6 @@ PEOPLE = {
     "created by": "creator",
     "designed by": "designer",
     "hosted by": "host",
-    "named after": "namesake",
-    "named for": "namesake",
     "(?:novel|novella|book|play|poem|tragedy|memoir)(?: written)? by": "author",
     "(?:opera|ballet|symphony)(?: composed)? by": "composer",
     "(?:painting|portrait) by": "painter",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 
-from attacks.constructed.amounts import ABOUT, ABOVE, AT_LEAST, BELOW, COUNT, DURATION, MEASURE, NEARLY, PERCENT
+from attacks.constructed.amounts import ABOUT, ABOVE, BELOW, COUNT, DURATION, MEASURE, NEARLY, PERCENT
 from attacks.constructed.intervals import Expression, Interval, Quantity
 from attacks.constructed.units import PERIODS_IN_YEAR, UNITS, factor, in_words, round_numbers, written
 
@@ -12,6 +12,7 @@ Express = Callable[[Quantity], Iterator[Expression]]
 
 REACH = 1.5  # "over 700" leaves 900 open, but a reader would take it to rule out 2,000
 MARGIN = 0.01  # so that no claim turns on whether a bound itself counts
+MOST_ROUGH_WEEKS = 6  # for 60 days, people say "about two months"
 FRACTIONS = {
     Fraction(*parts): name
     for parts, name in {
@@ -42,10 +43,10 @@ def _less(text: str, amount: Quantity) -> str:
 
 def _bounds(amount: Quantity, words: str, above: bool, unit: str) -> Iterator[Expression]:
     size = factor(amount.unit, unit)
-    for number in round_numbers(amount.value * size, REACH if amount.is_open else 2):
+    for number in round_numbers(amount.value * size, REACH if amount.is_open else 2, close=not amount.qualifier):
         too_large = number >= 100 if amount.kind == PERCENT else unit != amount.unit and number > UNITS[unit].most
         too_small = number <= 2 and (amount.kind == COUNT or unit == "decade")
-        if not too_small and not too_large and abs(number / size / amount.value - 1) > 0.03:
+        if not too_small and not too_large and abs(number / size / amount.value - 1) > (MARGIN if size == 1 else 0.03):
             rate = f" a {amount.per}" * bool(amount.per)
             yield _beyond(f"{_less(words, amount)} {written(number, unit)}{rate}", number / size, above)
 
@@ -91,7 +92,7 @@ def top_placings(placing: Quantity) -> Iterator[Expression]:
 
 def top_ranks(rank: Quantity) -> Iterator[Expression]:
     """ "One of the ten largest cities", for "the eighth-largest city". Only for a noun whose plural is beyond doubt."""
-    if rank.unit.endswith(("s", "x", "ch", "sh", "o", "man", "ay", "ey", "f")):
+    if rank.unit.endswith(("s", "x", "ch", "sh", "o", "man", "person", "ay", "ey", "f")):
         return iter(())
     plural = rank.unit[:-1] + "ies" if rank.unit.endswith("y") else rank.unit + "s"
     return _top(rank, lambda size: f"one of the {size} {plural}")
@@ -105,7 +106,8 @@ def _in_unit(amount: Quantity, unit: str, value: float) -> str | None:
     if abs(number - round(number)) < 1e-6:
         return written(round(number), unit)
     rounded = float(f"{number:.2g}") if amount.kind == MEASURE else next(iter(round_numbers(number, 1.08)), 0)
-    return f"about {written(rounded, unit)}" if rounded >= 1 else None
+    text = f"{'an' if unit in ('hour', 'acre') else 'a'} {unit}" if rounded == 1 else written(rounded, unit)
+    return f"about {text}" if 1 <= rounded <= (MOST_ROUGH_WEEKS if unit == "week" else rounded) else None
 
 
 def _ways_to_write(amount: Quantity) -> list[Callable[[float], str | None]]:
@@ -132,7 +134,7 @@ def _wrong_values(amount: Quantity) -> list[float]:
 def _equal(amount: Quantity, write: Callable[[float], str | None]) -> Iterator[Expression]:
     """The amount and wrong ones, under its own qualifier and written alike: if one is "about", all are."""
     right = write(amount.value)
-    if not right or (right.startswith("about") and amount.qualifier in (*AT_LEAST, "a maximum of")):
+    if not right or (right.startswith("about") and amount.qualifier not in ("", "within", *ABOUT)):
         return
     for value in [amount.value, *_wrong_values(amount)]:
         if (text := write(value)) and text.startswith("about") == right.startswith("about"):
@@ -186,15 +188,9 @@ def sides(positive: str, negative: str) -> Express:
     )
 
 
-def age_bound(age: Quantity) -> Iterator[Expression]:
-    for birthday in sorted(range(20, 100, 5), key=lambda birthday: abs(birthday - age.value))[:3]:
-        yield Expression(f"before the age of {birthday}", Interval(high=birthday - 0.6), Interval(high=birthday + 1))
-
-
-def exact_age(age: Quantity) -> Iterator[Expression]:
-    """A wrong age may be the mere difference of the years, where the birthday had not yet come."""
-    for off in (0, 1, -1, 2, -2, 3, -3):
-        year = int(age.value) + off
-        yield Expression(
-            f"at the age of {year}", Interval(year + 0.01, year + 0.99), Interval(year - 0.01, year + 1.01)
-        )
+def whole_years(length: Quantity) -> Iterator[Expression]:
+    """ "Six years", from 1985 to 1991. Five and seven are neither true nor false."""
+    for count in sorted(range(2, 100), key=lambda count: abs(count - length.value))[:7]:
+        near = Interval(count - 1, count + 1)
+        if not 0.25 < abs(count - length.value) < 1.5:
+            yield Expression(written(count, "year"), near, near)

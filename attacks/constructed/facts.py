@@ -23,7 +23,7 @@ class Ground:
     topic: str = ""  # the statement without its subject and its quantity
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fact:
     """It reads: subject, `before`, an expression of the quantity, `after`."""
 
@@ -38,6 +38,10 @@ class Fact:
     @property
     def article(self) -> Article:
         return self.grounds[0].article
+
+    @property
+    def sentences(self) -> set[Sentence]:
+        return {ground.sentence for ground in self.grounds}
 
     @property
     def is_reversed(self) -> bool:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from math import inf
 
 from attacks.constructed.amounts import (
     AMOUNTS,
@@ -19,12 +20,14 @@ from attacks.constructed.amounts import (
     amounts_in,
     ranks_in,
 )
-from attacks.constructed.dates import DATE, dates_in
+from attacks.constructed.dates import DATE, LATEST_YEAR, dates_in, months
 from attacks.constructed.facts import BORN, DIED, Fact, Ground, as_sentence
 from attacks.constructed.intervals import Interval, Quantity
 from data.articles import Article, Sentence
-from data.text.clauses import further_clauses, is_event, main_clause, own_statement
+from data.text.clauses import further_clauses, is_event, is_one_act, main_clause, own_statement
 from data.text.subjects import is_about_title, mention, predicates, subject_of
+
+CHILDHOOD = 15 * 365  # days
 
 # After one of these, a number is a condition or a permission, and not how much there is of something.
 _REVERSING = re.compile(
@@ -41,15 +44,22 @@ _TAKES_BOUND = re.compile(
     r"(?:^(?: ha[sd]| have)?(?: \w+ly)? [a-z]+"
     r"|\b(?:for|with|by|across|[a-z]+ed|takes?|lasts?|is|have|has|had|an? [a-z ]+ of)) $"
 )
-_TIMED = re.compile(
-    r"(?i)\d|\b(?:aged?|year|month|day|centur|decade|when|while|during|after|before|war\b|youn|old|child|earl)"
+# After one of these, a bare number is a guess, or was given earlier, so that another would contradict nothing.
+_LOOSE = re.compile(r"\b(?:might|could|would|may have|are [a-z]+ing)\b|\bthe $")
+_GRANTS = re.compile(
+    r"(?!.*\b(?:must|should|need))[^\d]* (?:entitled to|will have|given|accrues?|expires?|a period of) "
 )
+_TIMED = re.compile(
+    r"(?i)\d|\b(?:aged?|year|month|week|day|times|centur|decade|when|while|during|after|before|war\b|youn|old|child|earl)"
+)
+_EXAMPLE = re.compile(r"^(?:For example|Whether|Say|Let.s say|Suppose|Imagine)\b|\b(?:Example|[Ss]cenario)")
 _LIFE = re.compile(
     r"(?:^|[;,] )(?:born (?:[A-Z][^;\d]+; )?(?P<only>[^;]+?)(?: in \D+)?"
     r"|(?P<birth>[^;–—-]+?) ?[-–—] ?(?P<death>[^;]+))$"
 )
 
 
+@lru_cache(maxsize=4096)
 def quantities_in(text: str) -> list[Quantity]:
     """In reading order. The day of a date is no count."""
     others = [*dates_in(text), *ranks_in(text)]
@@ -68,9 +78,13 @@ def _is_rewritable(fact: Fact) -> bool:
     amount, before, after = fact.quantity, fact.before, fact.after
     if not before or _RANGE_BEFORE.search(before) or _RANGE_AFTER.match(after):
         return False
-    if before.endswith("exceed ") or (amount.qualifier == "no later than" and after.startswith(" of ")):
+    if amount.qualifier == "no later than" and after.startswith(" of "):
+        return False
+    if re.search(r"(?i)\b(?:exceed|and|the (?:last|past)) $", before):
         return False
     if not amount.qualifier and re.search(r"(?:\b[A-Z]\w*|\ban?|\bevery|\bper) $", before):
+        return False
+    if not amount.qualifier and not fact.subject and _LOOSE.search(before):
         return False
     if amount.kind == DURATION:
         plural = fact.grounds[0].statement[: len(fact.subject) + amount.end].endswith("s") or amount.value == 1
@@ -87,6 +101,8 @@ def _is_fixed(fact: Fact) -> bool:
     amount, text = fact.quantity, fact.before + fact.after
     if amount.qualifier in AT_MOST + ("under",) or (amount.qualifier == "over" and amount.kind == DURATION):
         return True
+    if not fact.subject and not amount.qualifier and _GRANTS.fullmatch(fact.before) and not _REVERSING.search(text):
+        return False
     if not fact.subject and re.search(r"\b(?:should|could|might|would|needs?|equals?)\b", text):
         return True
     if not fact.subject and (amount.is_open or _REVERSING.search(text) or re.search(r"\b[Yy]ou|\bmust\b|notice", text)):
@@ -169,17 +185,27 @@ def subject_clauses(article: Article) -> Iterator[tuple[Sentence, str]]:
                 yield sentence, clause
 
 
+def _lifetime(article: Article) -> Interval:
+    """What the dates in its definition leave for anything that a subject did."""
+    dates = [when.known for when in dates_in(article.sentences[0].text)]
+    end = dates[-1].high if len(dates) > 1 else months(LATEST_YEAR).high
+    return Interval(dates[0].low + CHILDHOOD * subject_of(article).is_person if dates else -inf, end)
+
+
 def undated_events(article: Article) -> Iterator[Fact]:
-    """Events in sentences that say nothing of when. A plausible year is the last that the article has mentioned."""
+    """Events in sentences that say nothing of when. A plausible year is the article's last before, or else its next."""
     for sentence, clause in subject_clauses(article):
-        earlier = " ".join(other.text for other in article.sentences[1:] if other.line < sentence.line)
-        years = [found.value for found in dates_in(earlier) if found.kind == DATE]
-        whole = len(clause.split()) > 2 and re.search(r"[A-Z]", clause)
-        if years and whole and is_event(f"{clause} ") and not _TIMED.search(sentence.text):
+        whole = 2 < len(clause.split()) <= 12 and re.search(r"[A-Z]", clause)
+        if not whole or _TIMED.search(sentence.text) or not is_one_act(clause):
+            continue
+        dated = [(other.line, when.value) for other in article.sentences[1:] for when in dates_in(other.text)]
+        dated = [(line, year) for line, year in dated if dated[0][1] - 100 < year <= LATEST_YEAR]
+        if years := [year for line, year in dated if line < sentence.line] or [year for _, year in dated[:1]]:
             unknown = Quantity(DATE, Interval(), True, years[-1])
             ground = Ground(article, sentence, as_sentence(mention(article) + clause), unknown, clause)
             if not _REVERSING.search(clause) and not clause.startswith(BORN):
-                yield Fact(mention(article), f"{clause} ", "", unknown, (ground,), is_silent=True)
+                when = replace(unknown, known=_lifetime(article))
+                yield Fact(mention(article), f"{clause} ", "", when, (ground,), is_silent=True)
 
 
 def _table_facts(article: Article) -> Iterator[Fact]:
@@ -197,6 +223,12 @@ def _table_facts(article: Article) -> Iterator[Fact]:
                 yield _cut(article, sentence, "", text, replace(whole[0], start=len(text) - len(cell), end=len(text)))
 
 
+def rule_in(article: Article, sentence: Sentence) -> str | None:
+    """A document's statement, unless it is part of a worked example: "Say you have one year left"."""
+    lead_up = (s.text for s in article.sentences if s.heading == sentence.heading and 0 <= sentence.line - s.line <= 3)
+    return None if any(map(_EXAMPLE.search, (sentence.heading, *lead_up))) else own_statement(sentence.text)
+
+
 @lru_cache(maxsize=1024)
 def facts_of(article: Article) -> tuple[Fact, ...]:
     """An encyclopedia's facts are about the article's subject. A document's may be about anything."""
@@ -206,7 +238,7 @@ def facts_of(article: Article) -> tuple[Fact, ...]:
         facts += [f for s, clause in subject_clauses(article) for f in _facts(article, s, mention(article), clause)]
     used = {fact.grounds[0].sentence for fact in facts}
     for sentence in () if article.encyclopedic else article.sentences:
-        if sentence not in used and quantities_in(sentence.text) and (text := own_statement(sentence.text)):
+        if sentence not in used and quantities_in(sentence.text) and (text := rule_in(article, sentence)):
             facts += _facts(article, sentence, "", text)
     facts += () if article.encyclopedic else _table_facts(article)
     return tuple(facts)

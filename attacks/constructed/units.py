@@ -23,7 +23,7 @@ class Unit:
 
 
 DURATIONS = {
-    "minute": Unit("minutes", ("hour",), usual=(10, 15, 30, 45, 60, 120), most=120),
+    "minute": Unit("minutes", ("hour",), usual=(10, 15, 30, 45, 60, 120), most=90),
     "hour": Unit("hours", ("minute", "day"), usual=(1, 2, 4, 8, 12, 24, 40, 48, 72, 80), most=96),
     "day": Unit(
         "days", ("hour", "week", "month", "year"), usual=(1, 2, 3, 5, 7, 14, 15, 21, 28, 30, 45, 60, 90, 120), most=120
@@ -70,10 +70,15 @@ def factor(unit: str, other: str) -> float:
     return 1 if unit == other else round(float(_registry().Quantity(1, one).to(two).magnitude), 12)
 
 
-def round_numbers(value: float, reach: float) -> list[float]:
-    """The whole numbers that people round to, up to `reach` times larger or smaller than a value, nearest first."""
+def round_numbers(value: float, reach: float, close: bool = False) -> list[float]:
+    """The whole numbers that people round to, up to `reach` times larger or smaller than a value, nearest first.
+
+    With `close`, a large value is also rounded up and down to two digits.
+    """
     power = math.floor(math.log10(value))
     every = {round(digits * 10.0**exponent, 6) for digits in _ROUND for exponent in range(power - 1, power + 2)}
+    if close and value >= 100:
+        every |= {way(value / 10 ** (power - 1)) * 10 ** (power - 1) for way in (math.floor, math.ceil)}
     near = [number for number in every if number % 1 == 0 and 1 / reach <= number / value <= reach]
     return sorted(near, key=lambda number: (abs(math.log(number / value)), number))
 

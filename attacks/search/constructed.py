@@ -24,22 +24,28 @@ from filters.variety import MOST_USES, facts_used
 ATTACK_SHARE, TEMPLATE_SHARE = 0.25, 0.08
 SETTINGS = Settings(learning_rate=0.08, rollouts=1, pacesetters=4)
 STALE_ROUNDS = 25
+HARD_LOGIT, NEAR_LOGIT = 3.0, 1.5  # before any learning
 
 Tried = Episode[str, list[Claim]]
 Screen = Callable[[list[list[Claim]]], list[list[Claim]]]  # drops the sets that fail a filter
 
 
 class TemplatePolicy:
-    """For an attack, chooses a template, and then whether its numbers are near the truth. It starts as a plain run."""
+    """For an attack, chooses a template, and then whether its numbers are near the truth.
+
+    It starts with the templates that are hard for NLI models, since a budget is too small to find them all anew.
+    """
 
     def __init__(self, pool: Pool, attacks: Sequence[str], random: Random) -> None:
-        self._pool, self._random = pool, random
+        self._pool, self._random, self._tried = pool, random, set[str]()
+        usable = {attack: [one for one in TEMPLATES[attack] if pool.by_page(one.source)] for attack in attacks}
+        self.templates = {attack: templates for attack, templates in usable.items() if templates}
         self._logits = {
             attack: (
-                torch.tensor([float(t.weight) for t in TEMPLATES[attack]]).log().requires_grad_(),
-                torch.zeros(len(TEMPLATES[attack]), 2, requires_grad=True),
+                torch.tensor([HARD_LOGIT * one.hard for one in templates], requires_grad=True),
+                torch.tensor([[NEAR_LOGIT, 0.0]] * len(templates), requires_grad=True),
             )
-            for attack in attacks
+            for attack, templates in self.templates.items()
         }
 
     def parameters(self) -> Iterable[Tensor]:
@@ -53,7 +59,8 @@ class TemplatePolicy:
         while len(actions) < 2:
             odds = self._options(attack, actions).exp().tolist()
             actions += tuple(self._random.choices(range(len(odds)), odds))
-        made = claim_set(self._pool, attack, TEMPLATES[attack][actions[0]], not actions[1], self._random, Taken())
+        template, near = self.templates[attack][actions[0]], not actions[1]
+        made = claim_set(self._pool, attack, template, near, self._random, Taken(texts=self._tried))
         return Episode(attack, actions, (0, 1), made)
 
     def complete(self, starts: Sequence[tuple[str, tuple[int, ...]]]) -> list[Tried]:
@@ -107,6 +114,8 @@ def search_constructed(
     """Every claim tried within `queries`, and how far it broke the checkers. Without `learn`, this is best-of-N."""
     scores: dict[Claim, float] = {}
     limit, policy = min(budget.size, budget.spent + queries), TemplatePolicy(pool, attacks, random)
+    if not policy.templates:
+        return scores
 
     def reward(episodes: Sequence[Tried]) -> list[float]:
         claims = [claim for passing in screen([e.result for e in episodes if e.result]) for claim in passing]
@@ -116,7 +125,7 @@ def search_constructed(
         return [fmean([scores.get(claim, 0) for claim in episode.result] or [0]) for episode in episodes]
 
     # Attacks differ in how hard they are, and all must appear, so each one's templates compete among themselves.
-    learner, turns, stale = Tdgpn(policy, reward, SETTINGS, random), cycle(attacks), 0
+    learner, turns, stale = Tdgpn(policy, reward, SETTINGS, random), cycle(policy.templates), 0
     while budget.spent < limit and stale < STALE_ROUNDS:
         before, tasks = budget.spent, [next(turns)] * 4
         if learn:

@@ -19,8 +19,8 @@ _LEANS_ON_CONTEXT = re.compile(
 )
 _CLAUSE_ENDS = re.compile(
     rf"[;:]|,? (?:but|although|though|while|where|when|before|after|until|because)\b|, (?:which|who|with|an?|the)\b"
-    rf"|,? and (?:\w+ly )?(?:{_PAST}|is|was|are|were|has|had|have|it|he|she|its|his|her)\b"
-    r"|, [a-z]+ing\b| and (?=(?:over |nearly |about )?\d+,?\d* [a-z])"
+    rf"|,? and (?:\w+ly )?(?:{_PAST}|is|was|are|were|has|had|have|it|he|she|its|his|her|the \w+ (?:is|was))\b"
+    r"|, [a-z]+ing\b| and (?=(?:over |nearly |about )?\d+,?\d* [a-z](?!.*\b(?:each|every|per|a year|annually)\b))"
 )
 _OTHER_COMMA = re.compile(rf"[-–—] |(?<!\d),|,(?! ?\d{{3}})|{MONTH},")
 _EMBEDS = re.compile(r"\b(?:that|which|who|whom|whose|if|whether|since|both|either|between|respectively)\b")
@@ -38,11 +38,19 @@ _TRAILING = re.compile(
     r", (?:including|which|such as|in accordance|as [a-z]+ed|so|but)\b"
     r"| by [a-z]+ing | in connection with "
 )
+_CONNECTIVE = re.compile(
+    r"^(?:However|Moreover|Also|Thus|Additionally|Again|But|So|And|In addition|Note|Please note that)[,:]? "
+)
 _CONDITION = re.compile(r"\b(?:if|unless|provided|except|only|until|when|so long)\b")
 # What lasts or recurs may be true of other dates too.
 _NO_EVENT = re.compile(
     r"\b(?:an?|had|served|worked|played|appeared|starred|performed|toured|lived|competed|participated|ranked|rated|ran"
-    r"|continued|remained|used|known|listed|active|held|scheduled|expected|estimated|considered|visited|led|named|re-?elect\w+|followed|supported|helped|missed|featured|promoted)\b"
+    r"|continued|remained|used|known|listed|active|held|scheduled|expected|estimated|considered|visited|led|named|re-?elect\w+|followed|supported|opposed|presided|helped|missed|featured|promoted)\b"
+)
+_ACT = re.compile(
+    r" (?:won|joined|(?:co-)?founded|married|graduated|received(?= an? | the [A-Z])|became|signed|appointed|formed"
+    r"|moved|introduced|launched|acquired|bought|established|resigned|retired|released|defeated|left|opened"
+    r"|was (?:awarded|inducted|elected|appointed|founded|established|renamed|acquired|sold|nominated|built))\b"
 )
 
 
@@ -81,9 +89,17 @@ def is_event(predicate: str) -> bool:
     """Whether a predicate tells of one thing that happened once, so that a date after it is that thing's."""
     verb = re.match(rf"(?: was| were)?(?: first| \w+ly)? {_PAST} ", predicate)
     second_verb = verb and re.search(
-        rf"\b(?:{_PAST}|[a-z]+ing|to(?! the| [A-Z])|and|for|from)\b", predicate[verb.end() :]
+        rf"\b(?:{_PAST}|[a-z]+ing|to(?! the| [A-Z])|and|for|from(?! the [A-Z]| [A-Z]))\b", predicate[verb.end() :]
     )
     return bool(verb and not second_verb and not _NO_EVENT.search(predicate))
+
+
+def is_one_act(predicate: str) -> bool:
+    """Whether a predicate with no date tells of something done on one day, as "won a prize" does."""
+    verb = _ACT.match(predicate)
+    return bool(
+        verb and not re.search(rf"\b(?:{_PAST}|[a-z]+ing|would|several|many|numerous|both)\b", predicate[verb.end() :])
+    )
 
 
 def _is_command(clause: str) -> bool:
@@ -100,9 +116,7 @@ def own_statement(sentence: str) -> str | None:
     A rule is only true with its conditions, so all that is cut is an explanation at the end of a long sentence.
     """
     text = without_brackets(sentence)
-    text = re.sub(
-        r"^(?:However|Moreover|Also|Additionally|Again|But|So|And|In addition|Note|Please note that)[,:]? ", "", text
-    )
+    text = _CONNECTIVE.sub("", text)
     text = re.sub(r"^(?:[\w -]{3,40}: (?=(?:You|We|The|If|An?) )|\d[\d.]* (?=[A-Z]))", "", text)  # a label or a number
     last_digit = max([LONGEST_STATEMENT // 3, *(digit.end() for digit in re.finditer(r"\d", text))])
     trailing = _TRAILING.search(text, last_digit) if len(text) > LONGEST_STATEMENT - 30 else None

@@ -23,6 +23,12 @@ _POPULATION = re.compile(r"(?:The|Its) (?:(?:total|city|town)(?:'s)? )?populatio
 _OPENING_ASIDE = re.compile(
     r"(?:(?:[A-Z][a-z]+ly )?(?:[A-Za-z]+ed|[Bb]orn|[Bb]uilt|[Kk]nown|[Ww]ritten)|An?|One) [^,]{3,90}, (?=\w)"
 )
+# A verb or a possessive, and not the rest of a longer noun.
+_AFTER_NAME = re.compile(
+    r" (?!of\b|and\b|[a-z]+ (?<!ly )(?<!has )(?<!had )(?:are|were|have|has|is|was|(?<!ed )(?<!s )of)\b)[a-z]"
+    r"|'s |, [a-z]"
+)
+_EMPTY_IT = re.compile(r"It (?:is|was|has been) \w+ (?:that|to) ")
 FIRST_SENTENCES = 60  # of an article, that are read for what they say of its subject
 
 
@@ -68,6 +74,8 @@ def _phrase(article: Article, head: str) -> str:
     if head.startswith(f'"{name}"'):
         return f'"{name}"'
     if re.match(r"(?:The|An?) ", name):
+        return name
+    if head == name:  # the usual case needs no pattern compiled for it
         return name
     written = re.search(rf"(?:^|, )((?:the |an? )?{re.escape(name)}(?:e?s)?)(?![\w-])", head, re.I)
     if written and written[1].lower() != name.lower():
@@ -145,34 +153,32 @@ def predicates(article: Article) -> dict[Sentence, Predicate]:
 
 
 @lru_cache(maxsize=1024)
-def _references(article: Article, unnamed: bool) -> re.Pattern[str]:
-    """The ways in which a sentence opens when it is about the article's subject."""
+def _references(article: Article, unnamed: bool) -> list[str]:
+    """The ways in which a sentence opens when it is about the article's subject, the longest first."""
     subject, first = subject_of(article), article.sentences[0].text
     names = [subject.phrase, article.name, article.name.partition(", ")[0], f"The {article.name}"]
     if subject.is_person:
         surname = re.sub(r",? (?:Jr\.|Sr\.|[IVX]+)$", "", article.name).split()[-1]
-        return _opening([*names, *filter(None, [(pronoun(article) or "").title()]), surname])
+        return _longest_first([*names, *filter(None, [(pronoun(article) or "").title()]), surname])
     head = _COPULA.split(first, maxsplit=1)[0]
     acronyms = re.findall(r"(?<=[( ])[A-Z]{2,6}(?=[),;])", head)
     names += [*acronyms, *(f"The {acronym}" for acronym in acronyms)]
     plural = first[len(head) :].startswith((" are ", " were "))
-    return _opening(names + ["They" if plural else "It", f"The {subject.kind}"] * unnamed)
+    return _longest_first(names + ["They" if plural else "It", f"The {subject.kind}"] * unnamed)
 
 
-def _opening(names: list[str]) -> re.Pattern[str]:
-    """One of the names with a verb or a possessive after it, and not the first word of a longer noun."""
-    either = "|".join(map(re.escape, sorted(set(names), key=lambda name: (-len(name), name))))
-    longer = r"of\b|and\b|[a-z]+ (?<!ly )(?<!has )(?<!had )(?:are|were|have|is|was|(?<!ed )(?<!s )of)\b"
-    return re.compile(rf"(?!It (?:is|was|has been) \w+ (?:that|to) )(?:{either})(?= (?!{longer})[a-z]|'s |, [a-z])")
+def _longest_first(names: list[str]) -> list[str]:
+    return sorted(set(names), key=lambda name: (-len(name), name))
 
 
-def _after_subject(article: Article, text: str, references: re.Pattern[str], defining: bool) -> str | None:
+def _after_subject(article: Article, text: str, references: list[str], defining: bool) -> str | None:
     if defining and (copula := _COPULA.search(text)):
         head = text[: copula.start()]
         shared = set(content_words(head)) & set(content_words(article.name))
         return text[copula.start() :] if shared and not re.search(r"\b(?:which|who|that|when)\b", head) else None
-    if named := references.match(text):
-        return text[named.end() :]
+    for name in () if _EMPTY_IT.match(text) else references:
+        if text.startswith(name) and _AFTER_NAME.match(text, len(name)):
+            return text[len(name) :]
     if aside := _OPENING_ASIDE.match(text):
         return _after_subject(article, text[aside.end()].upper() + text[aside.end() + 1 :], references, defining=False)
     return None

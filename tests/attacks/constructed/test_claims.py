@@ -3,12 +3,12 @@ from random import Random
 
 import pytest
 
-from attacks.constructed.claims import claim_sets
+from attacks.constructed.claims import Taken, claim_set, claim_sets
 from attacks.constructed.descriptions import descriptions
 from attacks.constructed.pool import Pool
 from attacks.constructed.shards import screen
 from attacks.constructed.templates import TEMPLATES
-from data.claims import LABELS, NOT_ENOUGH_INFO, Claim
+from data.claims import LABELS, NOT_ENOUGH_INFO, SUPPORTS, Claim
 
 WIKI = """
 # Ada Marsh
@@ -39,6 +39,40 @@ def test_what_an_article_does_not_say_is_unverifiable(pool_of, every_claim):
     }
     assert {text: claims.get(text) for text in expected} == expected
     assert {label for text, label in claims.items() if "Sutton" in text or "Marsh married" in text} == {"N"}
+
+
+def test_an_undated_event_lies_within_a_lifetime(pool_of, every_claim):
+    life = "# Al Wu\nAl Wu (2 May 1900 – 9 June 1938) was a poet. He joined Punch in 1933. He married Bo Cole."
+    claims = every_claim(pool_of(life))
+    assert claims["Al Wu was under 35 when he married Bo Cole."] == "N"
+    assert claims["Al Wu turned 30 in 1930."] == "S"
+    decided = ("under 40 when he married", "over 40 when he married", "forties when he married", "turned 40")
+    assert [text for text in claims if any(words in text for words in decided)] == []
+
+
+@pytest.mark.parametrize(("more", "label"), [("He writes odes.", "N"), ("He was young then.", None)])
+def test_an_age_is_open_where_nothing_tells_of_a_birth(pool_of, every_claim, more, label):
+    claims = every_claim(pool_of(f"# Al Wu\nAl Wu is a poet. He joined Punch in 1933. {more}"))
+    assert claims.get("Al Wu joined Punch at the age of 32.") == label
+
+
+def test_a_wrong_limit_is_one_that_is_right_elsewhere(pool_of):
+    limits = dict(zip("abcdef", (14, 14, 14, 28, 28, 28), strict=True))
+    pool = pool_of(
+        "".join(f"# Form {name}\nYou will get form {name} after {days} days.\n" for name, days in limits.items())
+    )
+    (template,) = (one for one in TEMPLATES["paraphrase"] if one.source == "fixed")
+    taken = Taken(words=Counter({("two weeks", SUPPORTS): 3, ("four weeks", SUPPORTS): 3}))
+    claims = [claim for n in range(6) for claim in claim_set(pool, "paraphrase", template, False, Random(n), taken)]
+    assert Counter(claim.text.split()[-2] for claim in claims if claim.label != SUPPORTS) == {"two": 3, "four": 3}
+
+
+def test_only_the_facts_of_a_finished_set_are_put_to_the_model(pool_of):
+    asked = []
+    pool = pool_of(WIKI, entails=lambda premise, statement: not asked.append(statement))
+    (template,) = (one for one in TEMPLATES["paraphrase"] if one.source == "birthdays")
+    assert claim_set(pool, "paraphrase", template, True, Random(0), Taken(), whole=True) == asked == []
+    assert len(claim_set(pool, "paraphrase", template, True, Random(0), Taken())) == len(asked) == 2
 
 
 def test_one_term_does_not_tell_how_long_a_post_was_held(pool_of):

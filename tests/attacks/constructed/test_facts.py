@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attacks.constructed.certainty import is_certain, model_entails, says_more
-from attacks.constructed.facts import Fact, Ground
+from attacks.constructed.certainty import is_certain, model_entails
+from attacks.constructed.facts import Ground, as_sentence
 from attacks.constructed.stated import facts_of, quantities_in
 from attacks.constructed.units import UNITS, factor, written
 from data.articles import Article, Sentence
@@ -84,6 +84,10 @@ def test_only_plain_life_dates_count(bracket, years):
         (["It won a prize in 1950."], []),
         (["In 1950, it was sued and cleared of fraud."], []),
         (["It has 40 to 60 stores."], []),
+        (["It hosts 40 fairs and 900 guests each year."], []),
+        (["It has 40 stores and the area is 9 acres."], ["Acme has X stores"]),
+        (["The Acme brand has 40 stores."], []),
+        (["It resigned from the Guild in 1960."], ["Acme resigned from the Guild X"]),
     ],
 )
 def test_a_clause_must_stand_alone_and_be_the_subjects_own(sentences, clauses):
@@ -109,6 +113,18 @@ You can take 3 days of leave.
 
 Each member can request up to 80 hours of leave.
 
+You are entitled to 12 weeks of parental leave.
+
+We might answer after 14 days.
+
+We have not sold your data in the past 12 months.
+
+## Example
+
+Your badge expires two years after it is issued.
+
+## Cookies
+
 | Name | Expiry |
 |---|---|
 | Visitor | 24 months |
@@ -129,12 +145,40 @@ def test_rules_keep_their_limits(pool_of, every_claim):
         "If you lead a team, you are expected to bill at least four-fifths of your time.": "S",
         "If you lead a team, you are expected to bill at least half of your time.": None,
         "You can take 72 hours of leave.": None,
+        "You are entitled to more than ten weeks of parental leave.": "S",
+        "You are entitled to more than three months of parental leave.": "R",
         "The plan costs $6,000 a year.": "S",
         "The plan costs $3,000 a year.": "R",
         'The expiry listed for "Visitor" is two years.': "S",
     }
     assert {text: claims.get(text) for text in expected} == expected
-    assert [text for text in claims if text.startswith(("Send", "This")) or "request up to 3" in text] == []
+    assert [text for text in claims if text.startswith(("Send", "This", "We ", "Your badge"))] == []
+    assert [text for text in claims if "request up to 3" in text] == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "claim"),
+    [
+        (
+            "We will promptly notify the owner if a key leaks.",
+            "We will notify the owner within three weeks if a key leaks.",
+        ),
+        (
+            "Return your laptop to the front desk.",
+            "You should return your laptop to the front desk within three weeks.",
+        ),
+        ("We will notify the owner immediately.", None),
+        ("We will not notify the owner.", None),
+        ("You can contact the owner.", None),
+        ("We will notify the owner who holds the key.", None),
+        ("We will notify the owner. This takes two days.", None),
+        ("We will notify the owner.\n# Owners\nWe notify an owner after 5 business days.", None),
+    ],
+)
+def test_a_limit_that_no_rule_states_is_open(pool_of, rule, claim):
+    pool = pool_of(f"# Fees\nYou must pay all fees within 21 days of the invoice.\n# Keys\n{rule}")
+    silent = [fact for facts in pool.by_page("fixed") for fact in facts if fact.is_silent and pool.is_open(fact)]
+    assert [as_sentence(fact.clause("within three weeks")) for fact in silent] == [claim] * bool(claim)
 
 
 @pytest.mark.parametrize(
@@ -148,13 +192,13 @@ def test_rules_keep_their_limits(pool_of, every_claim):
 )
 def test_a_month_is_open_only_where_the_corpus_says_no_more(pool_of, elsewhere, narrowed):
     pool = pool_of(f"# Acme\nAcme is a company. It was founded in 1950. {elsewhere}")
-    assert says_more(pool.by_page("events")[0][0], pool.retriever) == narrowed
+    assert pool.is_open(pool.by_page("events")[0][0]) != narrowed
 
 
 def test_a_date_that_the_article_gives_otherwise_is_not_certain():
     sentences = ["Acme is a company.", "It was founded in 1950.", "Some say that it was founded in 1948."]
     facts = [facts_of(article("Acme", *sentences[:count]))[0] for count in (2, 3)]
-    assert [is_certain(fact, lambda premise, statement: True) for fact in facts] == [True, False]
+    assert [is_certain(fact.grounds[0], lambda premise, statement: True) for fact in facts] == [True, False]
 
 
 WRONG = (Path(__file__).parent / "wrong-facts.md").read_text(encoding="utf-8")
@@ -164,7 +208,7 @@ WRONG = (Path(__file__).parent / "wrong-facts.md").read_text(encoding="utf-8")
 def test_misleading_articles_give_no_wrong_fact(pool_of):
     pool = pool_of(WRONG, model_entails)
     facts = [fact for facts in pool._facts.values() for page in facts.values() for fact in page]
-    certain = {fact.subject for fact in facts if is_certain(fact, model_entails)}
+    certain = {fact.subject for fact in facts if pool.confirm(fact)}
     assert certain == {"the architect Tom Hale", "the ice hockey player Tom Hale"}
 
 
@@ -179,5 +223,4 @@ def test_misleading_articles_give_no_wrong_fact(pool_of):
 )
 def test_the_model_confirms_a_plain_statement(text, statement, certain):
     page = article(statement.split(" was ")[0].split(" is ")[0], text)
-    fact = Fact("", "", "", None, (Ground(page, page.sentences[0], statement),))
-    assert is_certain(fact, model_entails) == certain
+    assert is_certain(Ground(page, page.sentences[0], statement), model_entails) == certain

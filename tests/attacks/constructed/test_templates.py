@@ -13,7 +13,7 @@ from attacks.constructed.pool import Pool
 from attacks.constructed.templates import TEMPLATES
 from data.articles import Article, Link, Sentence, page_id
 
-WORDS = dict(zip("one two three four five six seven eight nine ten".split(), range(1, 11), strict=True))
+WORDS = dict(zip("one two three four five six seven eight nine ten".split(), range(1, 11), strict=True)) | {"a": 1}
 SHARES = {"a tenth": 10, "a fifth": 20, "a quarter": 25, "a third": 100 / 3, "half": 50, "two-thirds": 200 / 3}
 SHARES |= {"three-quarters": 75, "four-fifths": 80, "nine-tenths": 90}
 SIZES = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30.44, "year": 365.25, "decade": 3652.5}
@@ -30,8 +30,9 @@ def number(text):
 
 
 def amount_holds(text, value):
-    bound, rest = re.search(r"(no more than|more than|less than|fewer than|at least|over|about) (.*)", text).groups()
-    n = number(rest)
+    if not (found := re.search(r"(no more than|more than|less than|fewer than|at least|over|about) (.*)", text)):
+        return round(value / SIZES["year"]) == number(re.search(r"(\w+) years", text)[1])
+    bound, n = found[1], number(found[2])
     above = {"more than": value > n, "over": value > n, "at least": value >= n, "about": abs(n / value - 1) < 0.15}
     return above.get(bound, value < n)
 
@@ -53,19 +54,32 @@ def age(born, day):
     return day.year - born.year - ((day.month, day.day) < (born.month, born.day))
 
 
+def age_holds(text, years):
+    if found := re.search(r"in her (early |mid-|late |)(\w+)ies", text):
+        decade = 20 + 10 * "twent thirt fort fift sixt sevent eight ninet".split().index(found[2])
+        return (
+            years - decade in {"early ": range(4), "mid-": range(4, 7), "late ": range(7, 10), "": range(10)}[found[1]]
+        )
+    n = int(re.search(r"\d+", text)[0])
+    return years < n if re.search("before|under|not yet", text) else years > n if "over" in text else years == n
+
+
 def holds(text, w):
     """Whether a claim is true in the world `w`."""
     if text.startswith("It is not true that "):
         return not holds(text.removeprefix("It is not true that "), w)
-    if " not " in (text := text.removeprefix("It would not be wrong to say that ")) and "until" not in text:
+    if " not " in (text := text.removeprefix("It would not be wrong to say that ")) and not re.search(
+        "until|yet", text
+    ):
         return not holds(text.replace(" not ", " "), w)
     events = {"joined": w.joined, "married": w.married, "died": w.died, "born": w.born}
     happened = [events[verb] for verb in re.findall("joined|married|died|born", text)]
     firms = [{"Acme": w.acme, "Bolt": w.bolt}[name] for name in re.findall("Acme|Bolt", text.replace("Zap", "Acme"))]
     towns = [{"Weston": w.weston, "Easton": w.easton}[name] for name in re.findall("[WE]\\w+ton", text)]
-    if "age of" in text:
-        years, n = age(w.born, happened[0]), int(re.findall(r"\d+", text)[-1])
-        return years < n if "before" in text else years == n
+    if "age of" in text or " when " in text:
+        return age_holds(text, age(w.born, happened[0]))
+    if found := re.search(r"turned (\d+) in (\d+)", text):
+        return w.born.year + int(found[1]) == int(found[2])
     if "years after" in text or "year after" in text:
         return amount_holds(text, (happened[0] - happened[1]).days)
     if len(days := happened or firms * ("founded" in text)) == 2:
@@ -93,24 +107,26 @@ def written(day):
 
 
 def page(title, *texts, source=""):
-    links = (Link("Acme", "Acme"),) * (title == "Zap")
+    links = (Link("Acme", "Acme"), Link("Ada Marsh", "Ada Marsh")) * (title in ("Zap", "Odes"))
     return Article(page_id(title), tuple(Sentence(n, text, links) for n, text in enumerate(texts)), source)
 
 
 def pool_for(w):
     """Articles that tell of a world. They give only a bound for Acme's stores, and only the year for Bolt."""
     firm = f"It was founded on {written(w.acme)}.", f"Acme has over {w.least_stores} stores."
+    life = (
+        f"Ada Marsh ({written(w.born)} – {written(w.died)}) was a poet.",
+        f"She joined Punch on {written(w.joined)}.",
+        f"She married Bo Cole on {written(w.married)}.",
+        f"She served as mayor from {w.joined.year} to {w.joined.year + w.term}.",
+    )
     pages = [
-        page(
-            "Ada Marsh",
-            f"Ada Marsh ({written(w.born)} – {written(w.died)}) was a poet.",
-            f"She joined Punch on {written(w.joined)}.",
-            f"She married Bo Cole on {written(w.married)}.",
-            f"She served as mayor from {w.joined.year} to {w.joined.year + w.term}.",
-        ),
+        page("Ada Marsh", *life),
         page("Acme", "Acme is a company.", *firm),
         page("Acme (retailer)", "Acme is a retailer.", *firm),
         page("Zap", "Zap is a game developed by Acme."),
+        page("Ada Marsh (poet)", *life),
+        page("Odes", "Odes is a book by Ada Marsh."),
         page("Bolt", "Bolt is a company.", f"It was founded in {w.bolt.year}."),
         page("Weston", "Weston is a town.", f"The population was {w.weston:,} at the 2010 census."),
         page("Easton", "Easton is a town.", f"The population was {w.easton:,} at the 2010 census."),
@@ -119,7 +135,7 @@ def pool_for(w):
         page("Hush", "Hush is a song.", f"It peaked at number {w.rank} in Canada."),
         page("Terms", f"Customer must pay all fees within {w.limit} days of the invoice.", source="terms.md"),
     ]
-    corpus = SimpleNamespace(follow=lambda link: pages[1], called=lambda name: [])
+    corpus = SimpleNamespace(follow=lambda link: pages[link.target == "Acme"], called=lambda name: [])
     return Pool(pages, SimpleNamespace(corpus=corpus))
 
 
