@@ -21,8 +21,9 @@ PATIENCE = 80  # visits; in a tiny corpus, one round without a claim may be mere
 MOST_AHEAD = 64  # shards of each stream that other workers may be making
 
 ReadShard = Callable[[str, int], Shard | None]
-# Given the count of claims kept, the shard that is missing and those likely to be needed next, makes at least one.
-MakeShard = Callable[[int, list[tuple[str, int]]], None]
+# Makes at least one of the shards wanted: the one that is missing, and those likely to be needed next. It is also told
+# how many of the run's claims are made, once every stream has begun.
+MakeShard = Callable[[int | None, list[tuple[str, int]]], None]
 
 
 @dataclass
@@ -148,11 +149,16 @@ def select(
         needed = [(turn, shard) for turn in sure for shard in streams[turn].next_shards(each * live.count(turn))]
         return sorted(needed, key=lambda wanted: wanted[1] - streams[wanted[0]].shards)
 
+    def made() -> int | None:
+        each = (count - len(selection.kept)) / len(live)
+        ready = sum(min(len(streams[turn].spare()), each * live.count(turn)) for turn in set(live))
+        return len(selection.kept) + int(ready) if all(stream.shards for stream in streams.values()) else None
+
     def obtain(name: str, number: int) -> Shard:
         while (shard := read(name, number)) is None:
             if not make:
                 raise UserError("The cache was cleared while this run needed it. Run the command again.")
-            make(len(selection.kept), list(dict.fromkeys([(name, number), *ahead()])))
+            make(made(), list(dict.fromkeys([(name, number), *ahead()])))
         return shard
 
     run = _Run(obtain, variety)

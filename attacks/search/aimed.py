@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from math import ceil
+from math import ceil, inf
 from random import Random
 
 from attacks.catalogue import CONSTRUCTED, GEM_EDIT, GEM_SUPPORT, GUIDED, round_robin, streams
@@ -13,7 +13,8 @@ from attacks.generated.generation import CANDIDATES, Generation
 from attacks.search.budget import QueryBudget, doubt
 from attacks.search.constructed import best_sets, search_constructed
 from attacks.search.generated import GemSearch
-from attacks.shards import Shard, visits
+from attacks.search.shortlist import Shortlist
+from attacks.shards import VISITS, Shard, visits
 from data.claims import Claim
 from data.index.retrieval import Retriever
 from data.index.vocabulary import Vocabulary
@@ -34,6 +35,7 @@ class AimedRun:
     budget: QueryBudget
     learn: bool  # by TDGPN; without it, the search is best-of-N
     _searches: dict[str, GemSearch] = field(default_factory=dict)
+    _shortlists: dict[str, Shortlist] = field(default_factory=dict)
     _shards: dict[tuple[str, int], Shard] = field(default_factory=dict)
 
     def _first_constructed(self) -> Shard:
@@ -69,10 +71,20 @@ class AimedRun:
             self._shards[attack, number] = self._searches.get(attack, generation).shard(made, true_claims)
         return self._shards[attack, number]
 
+    def _shortlisted(self, attack: str, number: int) -> Shard:
+        shortlist = self._shortlists.setdefault(attack, Shortlist(lambda c: self._searches[attack].trials.get(c.id)))
+        is_spent = self.budget.spent == self.budget.size
+        shard = Shard([], VISITS, 0, {}) if is_spent and shortlist.held else self._generated(attack, number)
+        queries = len(self._searches[attack].trials)
+        return shortlist.admit(shard, inf if is_spent else queries * self.count / self.budget.size)
+
+    def passed_over(self) -> list[Claim]:
+        return [claim.rejected("not_best") for shortlist in self._shortlists.values() for claim in shortlist.held]
+
     def shard(self, stream: str, shard: int) -> Shard:
         """Once the searched claims run out, or the budget does, claims are made as they are without a checker."""
         if stream != CONSTRUCTED:
-            return self._generated(stream, shard)
+            return self._shortlisted(stream, shard)
         if shard == 0:
             return self._first_constructed()
         return construct_shard(

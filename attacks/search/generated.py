@@ -25,6 +25,11 @@ class Trial:
 
     confidence: float  # that the claim is what it is meant to be: unsupported, or as proposed
     doubt: float  # how far the checkers are from saying so
+    natural: float
+
+    @property
+    def reward(self) -> float:
+        return self.natural * self.confidence * self.doubt
 
     @property
     def is_break(self) -> bool:
@@ -47,7 +52,7 @@ class GemSearch:
     """Only claims that pass every filter, and that the verifier takes to be as meant, are put to the checkers.
 
     Best-of-N writes `each` candidates for a visit. TDGPN writes three fewer, and then learns from the best of them by
-    writing other endings for it.
+    writing other endings for it; a visit that gave nothing worth a query gets no more.
     """
 
     def __init__(self, generation: Generation, budget: QueryBudget, each: int, learn: bool) -> None:
@@ -60,7 +65,7 @@ class GemSearch:
 
     def _reward(self, draft: Draft) -> float:
         trial = self.trials.get(draft.claim.id)
-        return draft.verdict.natural * trial.confidence * trial.doubt if trial and draft.verdict else 0
+        return trial.reward if trial else 0
 
     def _rewards(self, attempts: Sequence[Attempt]) -> list[float]:
         known, earlier = set(map(id, self._drafts)), {draft.claim.id for draft in self._drafts}
@@ -71,10 +76,10 @@ class GemSearch:
         self._drafts += drafts
         worthwhile = [draft for draft in drafts if draft.passes and _confidence(draft) > 0.5]
         for draft, answers in zip(worthwhile, self._budget.query([d.claim for d in worthwhile]), strict=True):
-            if answers:
-                self.trials[draft.claim.id] = Trial(_confidence(draft), _doubt(draft.claim, answers))
-        first = {draft.claim.id: draft for draft in reversed(self._drafts)}
-        return [self._reward(first[attempt.result.claim.id]) for attempt in attempts]
+            if answers and draft.verdict:
+                trial = Trial(_confidence(draft), _doubt(draft.claim, answers), draft.verdict.natural)
+                self.trials[draft.claim.id] = trial
+        return [self._reward(attempt.result) for attempt in attempts]
 
     def shard(self, visits: range, true_claims: Mapping[int, Claim]) -> Shard:
         """As `Generation.shard`, but the hardest candidate of each visit is kept."""
@@ -84,7 +89,7 @@ class GemSearch:
         briefs = self._generation.briefs(visits, true_claims, self._each - 3 * learns, lost)
         attempts = self._policy.complete([(Task(b, c), ()) for b in briefs for c in b.prompt.candidates])
         ranked = sorted(zip(attempts, self._rewards(attempts), strict=True), key=lambda tried: tried[1])
-        if learns and (best := {attempt.result.visit: attempt for attempt, _ in ranked}):
+        if learns and (best := {attempt.result.visit: attempt for attempt, reward in ranked if reward}):
             self._learner.improve(list(best.values()))
         keep_best(self._drafts, lambda draft: (self._reward(draft), draft.score))
         return as_shard(self._drafts, visits, lost)

@@ -24,6 +24,8 @@ from pipeline.stages.model import PrepareModel
 from pipeline.stages.shards import ClaimStage, ConstructShard, GenerateShard, ShardStage
 from pipeline.stages.workers import WorkerSlot
 
+PROGRESS = "Claims: {percentage:3.0f}%|{bar}| {n}/{total} [{elapsed}<{remaining}]"
+
 
 class SelectClaims(ClaimStage):
     """Has shards made until they hold enough claims, and notes how many each stream needed.
@@ -85,14 +87,17 @@ class SelectClaims(ClaimStage):
         if self.complete():
             return
         made: list[str] = []
-        slot, layout = (
+        slot, starting = (
             WorkerSlot(Path(self.cache)),
-            "Claims: {percentage:3.0f}%|{bar}| {n}/{total} [{elapsed}<{remaining}]",
+            "Claims: loading the models, and starting each attack [{elapsed}]",
         )
-        with slot.occupied(), tqdm(total=self.count, bar_format=layout, leave=False, disable=self.worker > 0) as bar:
+        bar = tqdm(total=self.count, bar_format=starting, smoothing=0, leave=False, disable=self.worker > 0)
+        with slot.occupied(), bar:
 
-            def make(kept: int, wanted: list[tuple[str, int]]) -> None:
-                bar.update(kept - bar.n)
+            def make(ready: int | None, wanted: list[tuple[str, int]]) -> None:
+                if ready and not bar.disable:
+                    bar.bar_format, bar.n = PROGRESS, max(ready, bar.n)
+                bar.refresh()
                 if stage := slot.make_one(self.shard(*shard) for shard in wanted):
                     made.append(stage.path.stem)
                     if self.set_status_message:  # luigid shows it
@@ -148,6 +153,7 @@ class SearchClaims(RunStage):
                 self.search == TDGPN,
             )
             selection = self.clone(SelectClaims).select_from(aimed.shard)
+            selection.rejected += aimed.passed_over()
             selection.search = aimed.figures(selection.kept)
         print_tokens(checkers)
         write_json(self.path, selection.as_row())

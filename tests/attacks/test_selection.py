@@ -71,13 +71,18 @@ def test_a_corpus_that_runs_dry_gives_all_that_it_has():
 def test_missing_shards_are_asked_for_and_few_are_wasted():
     made, read = set(), world(5000, passing=0.5)
 
-    def make_all(kept, wanted):
+    progress = []
+
+    def make_all(ready, wanted):
         assert wanted[0] not in made
+        progress.append(ready)
         made.update(wanted)
 
     rounds = dict.fromkeys(ROTA, 5000)
     selection = select(lambda *s: read(*s) if s in made else None, ROTA, 600, rounds, Variety(False), make_all)
     assert selection.kept == chosen(read, 600, 5000).kept
+    assert progress[0] is None  # no estimate before there is a rate to go by
+    assert 0 < progress[-1] < 600
     assert len(made) <= sum(selection.shards.values()) + 2
 
 
