@@ -10,7 +10,7 @@ from benchmarks.common import build, options, timed
 from benchmarks.corpora import held_out_corpus
 from data.files.io import read_jsonl
 from data.text.cleaning import detokenise
-from filters.classifiers import Classifier
+from filters.classifiers import Classifier, classifier
 from filters.names import ENTAILMENT, TOXICITY
 from filters.safety import MOST_TOXICITY
 from gem.checkpoints import SHIPPED
@@ -55,7 +55,7 @@ def main() -> None:
     )
     _compare(
         "NLI",
-        partial(Classifier, ENTAILMENT),
+        lambda device: Classifier(ENTAILMENT, device) if device == EXACT else classifier(ENTAILMENT),
         lambda model: [max(odds, key=odds.get) for odds in model.inference(pairs)],
         lambda exact, quick: f"right on {_same(labels, quick)}, against {_same(labels, exact)}",
     )
