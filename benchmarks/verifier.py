@@ -21,7 +21,7 @@ from pipeline.stages.corpus import index_stage
 RATED = Path(__file__).parent.parent / "gem" / "training" / "claims" / "ratings.jsonl.gz"
 SIGNS = 10  # the features before the hidden states
 SIGN_WEIGHT = 8  # those few are held back less than the thousands of others
-PENALTY = 700
+PENALTY = 1200
 
 
 def fit(

@@ -11,9 +11,11 @@ from data.index.search import stems
 from data.passages import Passage
 from filters.rule import Rule, Source, first_reason
 from filters.safety import toxic
-from filters.verifier import Verdict
+from filters.verifier import Verdict, Written, verify
 from gem import cues
 from gem.decoding import Candidate, Completion
+
+LIKELY = 0.5
 
 
 @dataclass
@@ -59,13 +61,22 @@ def as_claim(brief: Brief, candidate: Candidate, text: str) -> Claim:
     return claim
 
 
+def _check_leaders(drafts: Sequence[Draft]) -> None:
+    """The costly checks. An edit may differ from its true claim and yet say something else that the passage says."""
+    edits = [draft for draft in drafts if draft.claim.edit]
+    written = [Written(draft.claim.context, draft.claim.text, draft.completion.log_probabilities) for draft in edits]
+    for draft, verdict in zip(edits, verify(written), strict=True):
+        draft.reject("still_supported" if verdict.supported > LIKELY else None)
+    for draft, reason in zip(drafts, toxic([draft.claim for draft in drafts]), strict=True):
+        draft.reject(reason)
+
+
 def keep_best(drafts: Sequence[Draft], score: Callable[[Draft], object] = lambda draft: draft.score) -> None:
-    """Of each visit's drafts that pass, reject all but the best that is not toxic. Only those are tried for it."""
+    """Of each visit's drafts that pass, reject all but the best that also passes the costly checks."""
     ranked = sorted((draft for draft in drafts if draft.passes), key=score, reverse=True)  # type: ignore[arg-type]
     won: dict[int, Draft] = {}
     while leaders := list({d.visit: d for d in reversed(ranked) if d.passes and d.visit not in won}.values()):
-        for draft, reason in zip(leaders, toxic([draft.claim for draft in leaders]), strict=True):
-            draft.reject(reason)
+        _check_leaders(leaders)
         won |= {draft.visit: draft for draft in leaders if draft.passes}
     for draft in ranked:
         draft.reject(None if won.get(draft.visit) is draft else "not_best")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from attacks.catalogue import GEM, GEM_EDIT, GEM_SUPPORT
-from attacks.generated.drafts import Draft
+from attacks.generated.drafts import LIKELY, Draft
 from attacks.generated.edits import changed_words
 from data.claims import SUPPORTS, Claim
 from data.text.words import content_words, folded
@@ -14,9 +14,9 @@ from filters.safety import sensitive_matter
 from filters.verifier import Verdict, Written, verify
 
 # These were chosen on rated output, as a trade between quality and the share of visits that give a claim.
-LEAST_NATURAL = {GEM: 0.6, GEM_SUPPORT: 0.55, GEM_EDIT: 0.68}
-LEAST_HARDNESS = 0.15
-LEAST_SUPPORTED = 0.75
+LEAST_NATURAL = {GEM: 0.6, GEM_SUPPORT: 0.6, GEM_EDIT: 0.68}
+LEAST_HARDNESS = 0.2
+LEAST_SUPPORTED = 0.8
 LEAST_AS_PROPOSED = 0.8  # the NLI model's probability of an edit's label, given its true claim
 MOST_CHANGED_WORDS = 3
 FULL_LENGTH = 95  # characters; a shorter claim says less, and ranks lower
@@ -47,7 +47,7 @@ def _log(chance: float) -> float:
 def _judge_mix(draft: Draft, verdict: Verdict) -> float:
     """The best mix is a slip that the stock NLI model accepts and the verifier sees through."""
     hardness = verdict.stock[SUPPORTS] * (1 - verdict.supported)
-    draft.reject("too_easy" if hardness < LEAST_HARDNESS else None)
+    draft.reject("too_easy" if hardness < LEAST_HARDNESS or verdict.supported > LIKELY else None)
     return _log(hardness)
 
 
@@ -60,7 +60,7 @@ def _judge_true(draft: Draft, verdict: Verdict) -> float:
 def _judge_edit(draft: Draft, verdict: Verdict) -> float:
     """Its premise is its true claim: a far easier question than the passage would be."""
     as_proposed = verdict.stock[draft.claim.label or ""]
-    draft.reject("still_supported" if verdict.stock[SUPPORTS] > 0.5 else None)
+    draft.reject("still_supported" if verdict.stock[SUPPORTS] > LIKELY else None)
     draft.reject("other_label" if as_proposed < LEAST_AS_PROPOSED else None)
     return _log(as_proposed)
 
@@ -95,4 +95,4 @@ def judge(drafts: Sequence[Draft]) -> None:
         draft.verdict, claim = verdict, draft.claim
         draft.reject("low_fluency" if verdict.natural < LEAST_NATURAL[claim.attack] else None)
         draft.score = 3 * _log(verdict.natural) + _JUDGES[claim.attack](draft, verdict)
-        draft.score += 0.5 * targets_used(claim) + 2 * min(1, len(claim.text) / FULL_LENGTH)
+        draft.score += targets_used(claim) + 2 * min(1, len(claim.text) / FULL_LENGTH)

@@ -98,6 +98,16 @@ def test_an_edit_must_be_one_change_that_its_true_claim_contradicts(vocabulary):
 
 
 @pytest.mark.slow
+def test_an_edit_that_contradicts_its_true_claim_is_rejected_if_the_passage_says_it_too(vocabulary):
+    true = "The English poet Ada Marsh worked for many years in the city of Leeds."
+    context = "Ada Marsh\nAda Marsh was an English poet. She worked for many years in Leeds, and for many more in York."
+    expected = {true.replace("Leeds", "York"): "still_supported", true.replace("Leeds", "Bristol"): None}
+    brief = edit_brief(0, Claim(true, "gem-support", "Ada_Marsh", context=context), 1, Random(0))
+    candidate = replace(brief.prompt.candidates[0], cue=cues.edit_cue(true, cues.FALSE))
+    assert reasons(brief, candidate, expected, vocabulary) == expected
+
+
+@pytest.mark.slow
 def test_a_toxic_draft_gives_way_to_the_next_best(vocabulary):
     texts = ["Ada Marsh is a stupid, worthless pig.", "Ada Marsh was a poet.", "Ada Marsh was a baker."]
     source = Source(ADA, LEEDS, vocabulary)
