@@ -1,7 +1,5 @@
 """Whether an export helps: a small NLI model tuned on its train split, beside the same tuned on as many FEVER rows."""
 
-import gzip
-import json
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -13,22 +11,20 @@ import torch
 from tqdm import tqdm
 
 from attacks.checkers.gold import Gold, read_gold
-from benchmarks.common import build, is_held_out, options
-from benchmarks.corpora import corpora
+from benchmarks.common import is_held_out, options
 from benchmarks.guards import outside_sets, print_table, some
-from benchmarks.verifier import RATED
+from benchmarks.verifier import RATINGS, read_ratings
 from data.articles import page_title
 from data.claims import LABELS, SUPPORTS, Claim
 from data.files.fingerprints import key
 from data.files.io import publishing, read_jsonl, write_jsonl
-from data.passages import Passage, as_context
+from data.passages import as_context
 from data.text.cleaning import detokenise
 from data.yes_no import agree
 from filters.classifiers import Classifier, class_labels
 from gem.runtime.device import EXACT, best_device
 from gem.runtime.pretrained import MAX_TOKENS
 from pipeline import ExportClaims
-from pipeline.stages.corpus import index_stage
 
 MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
 BATCH = 16
@@ -38,11 +34,9 @@ TEST_SHARE = 0.3  # half for choosing settings, and half for the figures
 
 def export_rated(data: Path, cache: Path) -> Path:
     """GEM's sound rated candidates, under their model-given labels, as `ExportClaims` splits them."""
-    build(index := index_stage(str(corpora(data, cache) / "training"), cache))
     rows, folder = {}, cache / "benchmarks" / "tuning"
-    with gzip.open(RATED) as lines, index.open_corpus() as corpus:
-        for row in (row for row in map(json.loads, lines) if row["sound"]):
-            passages = [Passage.at(corpus[p["page"]], p["lines"]) for p in row["passages"]]
+    for row, passages in read_ratings(RATINGS[0], data, cache):
+        if row["sound"]:
             doc = as_context(passages)
             rows[doc, row["claim"]] = {
                 "doc": doc,

@@ -3,6 +3,7 @@
 import gzip
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,7 +19,7 @@ from filters.verifier import HEADS, Written, features
 from gem.weights import write_tensors
 from pipeline.stages.corpus import index_stage
 
-RATED = Path(__file__).parent.parent / "gem" / "training" / "claims" / "ratings.jsonl.gz"
+RATINGS = sorted((Path(__file__).parent.parent / "gem" / "training" / "claims").glob("ratings-*.jsonl.gz"))
 SIGNS = 10  # the features before the hidden states
 SIGN_WEIGHT = 8  # those few are held back less than the thousands of others
 PENALTY = 1200
@@ -44,12 +45,18 @@ def fit(
     return held_out
 
 
+def read_ratings(file: Path, data: Path, cache: Path) -> list[tuple[dict[str, Any], list[Passage]]]:
+    """Each rated candidate, with its passages."""
+    build(index := index_stage(str(corpora(data, cache) / "training"), cache))
+    with gzip.open(file) as lines, index.open_corpus() as corpus:
+        rows = map(json.loads, lines)
+        return [(row, [Passage.at(corpus[p["page"]], p["lines"]) for p in row["passages"]]) for row in rows]
+
+
 def main() -> None:
     arguments = options(__doc__).parse_args()
-    build(index := index_stage(str(corpora(arguments.data, arguments.cache) / "training"), arguments.cache))
-    with gzip.open(RATED) as lines, index.open_corpus() as corpus:
-        rows = list(map(json.loads, lines))
-        contexts = [as_context([Passage.at(corpus[p["page"]], p["lines"]) for p in row["passages"]]) for row in rows]
+    rated = [one for file in RATINGS for one in read_ratings(file, arguments.data, arguments.cache)]
+    rows, contexts = [row for row, _ in rated], [as_context(passages) for _, passages in rated]
     written = [
         Written(r.get("original", c), r["claim"], r["log_probabilities"]) for r, c in zip(rows, contexts, strict=True)
     ]
