@@ -14,7 +14,7 @@ from filters.safety import sensitive_matter
 from filters.verifier import Verdict, Written, verify
 
 # These were chosen on rated output, as a trade between quality and the share of visits that give a claim.
-LEAST_NATURAL = {GEM: 0.6, GEM_SUPPORT: 0.6, GEM_EDIT: 0.68}
+LEAST_NATURAL = {GEM: 0.6, GEM_SUPPORT: 0.55, GEM_EDIT: 0.62}
 LEAST_HARDNESS = 0.2
 LEAST_SUPPORTED = 0.8
 LEAST_AS_PROPOSED = 0.8  # the NLI model's probability of an edit's label, given its true claim

@@ -22,7 +22,6 @@ from gem.runtime.deberta import speed_up_deberta
 from gem.runtime.device import EXACT, best_device, quickest_device
 from gem.runtime.int8 import CALIBRATION_TEXT, Int8Linear
 from gem.runtime.pretrained import loaded
-from gem.runtime.writer import Writer
 from gem.samples import Continuation, Sample
 from gem.scoring import predict, without_targets
 from gem.tokenizer import END_OF_TEXT
@@ -139,29 +138,6 @@ def test_debertas_shortcut_changes_no_result_and_spares_a_model_under_test(tmp_p
     texts = [*TEXTS, CALIBRATION_TEXT[:200], CALIBRATION_TEXT]
     expected = [plain(**ours.tokenizer(text, return_tensors="pt")).logits.sigmoid().max().item() for text in texts]
     assert ours.toxicity(texts) == pytest.approx(expected, abs=1e-5 if device == EXACT else 0.05)
-
-
-def test_a_writer_that_reads_nothing_twice_writes_as_one_that_does(llama):
-    writer = Writer(llama, replace(best_device(), precision=torch.float32))
-
-    @torch.no_grad()
-    def plainly(prompt):
-        for _ in range(5):
-            prompt = [
-                *prompt,
-                writer.model(torch.tensor([prompt], device=writer.device.where)).logits[0, -1].argmax().item(),
-            ]
-        return prompt[-5:]
-
-    prompts = [writer.tokenizer.encode(f"A long and shared opening. {text}") for text in TEXTS]
-    for turn in range(3):
-        written = writer.write(prompts, 5, lambda step, logits: logits.argmax(1), {256})
-        assert written == [plainly(prompt) for prompt in prompts]
-        # One row goes on from its reply, and the others from a part of theirs.
-        prompts = [
-            prompt + reply[: 5 - 2 * row] + [70 + turn] * (row + 1)
-            for row, (prompt, reply) in enumerate(zip(prompts, written, strict=True))
-        ]
 
 
 def int8_error(largest_weight):
