@@ -23,7 +23,7 @@ from gem.weights import LoadedGem
 
 CANDIDATES = {GEM: 5, GEM_SUPPORT: 4, GEM_EDIT: 4}  # for a visit, in the guided preset
 PAPER_SAMPLING = Sampling(temperature=0.8, top_k=40)
-GUIDED_SAMPLING = Sampling(temperature=0.35, top_k=40, target_bias=1.5)
+GUIDED_SAMPLING = Sampling(temperature=0.25, top_k=40, target_bias=1.5)
 
 
 @dataclass(frozen=True)
