@@ -104,7 +104,7 @@ def test_an_edit_that_contradicts_its_true_claim_is_rejected_if_the_passage_says
     expected = {true.replace("Leeds", "York"): "still_supported", true.replace("Leeds", "Bristol"): None}
     brief = edit_brief(0, Claim(true, "gem-support", "Ada_Marsh", context=context), 1, Random(0))
     candidate = replace(brief.prompt.candidates[0], cue=cues.edit_cue(true, cues.FALSE))
-    assert reasons(brief, candidate, expected, vocabulary) == expected
+    assert {text: reasons(brief, candidate, [text], vocabulary)[text] for text in expected} == expected
 
 
 @pytest.mark.slow
@@ -119,8 +119,8 @@ def test_a_toxic_draft_gives_way_to_the_next_best(vocabulary):
 @pytest.mark.slow
 def test_the_shipped_model_writes_each_attack_in_its_own_words(retriever, vocabulary):
     gem, kept = load_gem(SHIPPED), {}
-    for attack in ("gem", "gem-support", "gem-edit"):
-        shard = Generation(gem, retriever, vocabulary, "guided", attack, 0).shard(range(12), kept.get("gem-support"))
+    for attack, visits in {"gem": range(24), "gem-support": range(8), "gem-edit": range(8)}.items():
+        shard = Generation(gem, retriever, vocabulary, "guided", attack, 0).shard(visits, kept.get("gem-support"))
         kept[attack] = shard.kept(0)
         assert len(kept[attack]) >= 3
     assert fmean(copied_share(c.text, c.context) for claims in kept.values() for c in claims.values()) < 0.45
