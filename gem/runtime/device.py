@@ -68,13 +68,19 @@ def _checked(choose: Callable[[], Device], what: str) -> Device:
     return device
 
 
+def _has_avx512() -> bool:
+    """Unless ATEN_CPU_CAPABILITY holds torch to less."""
+    return torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+
 def _floating_point_device() -> Device:
     if torch.cuda.is_available():
         native = torch.cuda.is_bf16_supported(including_emulation=False)
         return Device(torch.device("cuda"), torch.bfloat16 if native else torch.float32)
     if torch.backends.mps.is_available():
         return Device(torch.device("mps"), torch.float32)
-    return Device(torch.device("cpu"), torch.bfloat16) if torch.cpu._is_avx512_bf16_supported() else EXACT
+    native = _has_avx512() and torch.cpu._is_avx512_bf16_supported()
+    return Device(torch.device("cpu"), torch.bfloat16) if native else EXACT
 
 
 @cache
@@ -93,7 +99,9 @@ def quickest_device() -> Device:
     if device.where.type != "cpu" or not has_kernels:
         return device
     # Without VNNI, two products are summed in 16 bits, which whole 8-bit weights would overflow.
-    return _checked(lambda: replace(device, largest_weight=127 if torch.cpu._is_vnni_supported() else 63), "int8")
+    return _checked(
+        lambda: replace(device, largest_weight=127 if _has_avx512() and torch.cpu._is_vnni_supported() else 63), "int8"
+    )
 
 
 @cache

@@ -119,7 +119,7 @@ def test_a_toxic_draft_gives_way_to_the_next_best(vocabulary):
 @pytest.mark.slow
 def test_the_shipped_model_writes_each_attack_in_its_own_words(retriever, vocabulary):
     gem, kept = load_gem(SHIPPED), {}
-    for attack, visits in {"gem": range(24), "gem-support": range(8), "gem-edit": range(8)}.items():
+    for attack, visits in {"gem": range(24), "gem-support": range(12), "gem-edit": range(12)}.items():
         shard = Generation(gem, retriever, vocabulary, "guided", attack, 0).shard(visits, kept.get("gem-support"))
         kept[attack] = shard.kept(0)
         assert len(kept[attack]) >= 3

@@ -13,12 +13,11 @@ from pipeline import GenerateClaims
 from tests.servers import completion, serving
 from tests.support import ROOT, jsonl, rows
 
-SMALL_WIKI = """# Oslo
-Oslo is the capital and largest city of [[Norway]]. It was founded by Harald Hardrada in 1048.
-It hosted the Winter Olympics in 1952.
-# Norway
-Norway is a Nordic country in the north of Europe. It borders Sweden and Finland.
-It was ruled from [[Oslo]] by Haakon Magnusson.
+SMALL_WIKI = """# Peer Gynt
+Peer Gynt is a play in verse by [[Henrik Ibsen]], set in Norway. Edvard Grieg wrote the music for its first staging.
+# Henrik Ibsen
+Henrik Ibsen was a playwright and theatre director from Norway, and the author of [[Peer Gynt]].
+He worked at the Norwegian Theatre in Bergen, and later lived in Rome and Munich.
 """
 
 
@@ -64,7 +63,8 @@ def test_two_documents_give_what_they_can_under_a_judges_labels(luigi, tmp_path,
         "def no(claims, documents):\n    return ['Norway' not in d for d in documents]\n"
     )
     assert "the paper's rules leave no pairs" in luigi.fails("GenerateClaims", "--corpus", "docs", "--preset", "paper")
-    printed = luigi("GenerateClaims", "--corpus", "docs", "--attacks", "gem", "--judge", "python:judge.py:no")
+    attacks = "gem,gem-support"
+    printed = luigi("GenerateClaims", "--corpus", "docs", "--attacks", attacks, "--judge", "python:judge.py:no")
     claims = rows(luigi.run_folder(printed) / "claims.jsonl")
     assert f"gave only {len(claims)} of the 100 claims. Its passages are used up" in printed
     assert "scan.bin" in printed
@@ -73,7 +73,7 @@ def test_two_documents_give_what_they_can_under_a_judges_labels(luigi, tmp_path,
     with serving(lambda _: completion("Yes")) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         judges = ["chat:m", lambda claims: ["REFUTES"] * len(claims), lambda claims: ["REFUTES"] * len(claims)]
-        again = fever_gem.generate(tmp_path / "docs", attacks="gem", judge=judges, out=tmp_path, cache=cache)
+        again = fever_gem.generate(tmp_path / "docs", attacks=attacks, judge=judges, out=tmp_path, cache=cache)
     assert [claim["label"] for claim in again] == ["REFUTES"] * len(claims)
     assert f"chat:m: Tokens used: {10 * len(claims)} in prompts" in again.summary
 
@@ -113,7 +113,7 @@ def test_each_mistake_gets_one_clear_message(luigi, tmp_path, arguments, message
 
 def test_train_model_writes_a_checkpoint_and_another_setting_another(luigi, tiny_gpt2, tmp_path):
     (tmp_path / "wiki.md").write_text(SMALL_WIKI)
-    sets = ({"passages": [{"page": "Oslo", "lines": [n]}], "supports": "Oslo is a city."} for n in range(3))
+    sets = ({"passages": [{"page": "Peer_Gynt", "lines": [n]}], "supports": "It is a play."} for n in range(2))
     (tmp_path / "sets.jsonl").write_text(jsonl(*sets))
     for setting in (("--claims", "sets.jsonl"), ("--preset", "paper")):
         printed = luigi("TrainModel", "--base", tiny_gpt2, "--corpus", "wiki.md", *setting, "--minutes", 0.01)
