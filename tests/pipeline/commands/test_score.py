@@ -80,7 +80,7 @@ def test_an_aimed_run_keeps_to_its_budget_and_resumes_after_a_failure(luigi, tmp
         "--checker",
         "python:mine.py:flaky",
         "--queries",
-        45,
+        18,
         "--search",
         method,
     )
@@ -91,7 +91,7 @@ def test_an_aimed_run_keeps_to_its_budget_and_resumes_after_a_failure(luigi, tmp
     run = luigi.generate(*settings)
     asked, claims = (tmp_path / "asked.txt").read_text(encoding="utf-8").splitlines(), rows(run / "claims.jsonl")
     assert (
-        len(asked) == len(set(asked)) == json.loads((run / "run.json").read_text())["counts"]["search"]["queries"] <= 45
+        len(asked) == len(set(asked)) == json.loads((run / "run.json").read_text())["counts"]["search"]["queries"] <= 18
     )
     generated = {claim["claim_id"] for claim in claims if claim["label_source"] != "construction"}
     assert len(claims) == 9 and 5 <= len(generated) < 9
